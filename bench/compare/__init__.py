@@ -1,0 +1,1 @@
+"""Runs the reference workloads on Thunkery and its peers, and compares them."""

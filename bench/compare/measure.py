@@ -1,0 +1,60 @@
+"""One run of one contender: checked, timed and weighed."""
+
+import os
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+
+from .contender import HEAP, Contender
+from .errors import BenchError
+from .workloads import Workload
+
+# Prefixes of the variables through which the caller's shell could retune a contender.
+TUNING = ("THUNKERY_OPTIONS", "OCAMLRUNPARAM", "CAMLRUNPARAM", "GHCRTS", "JAVA_TOOL_OPTIONS",
+          "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "GC_", "MIMALLOC_")
+
+
+class RunFailed(Exception):
+    """The contender crashed or gave a wrong answer."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    wall_s: float
+    cpu_s: float
+    peak_mib: float
+    heap_mib: int | None = None
+
+
+def measure(contender: Contender, workload: Workload, heap_mib: int | None = None) -> Sample:
+    def with_heap(text: str) -> str:
+        return text.replace(HEAP, str(heap_mib))
+
+    command = [*map(with_heap, contender.command), workload.name, str(workload.size)]
+    environment = {key: value for key, value in os.environ.items() if not key.startswith(TUNING)}
+    environment |= {key: with_heap(value) for key, value in contender.environment.items()}
+
+    # A process inherits its parent's peak RSS across exec, so the parent that calls wait4 has to
+    # be tiny: GNU time, not this interpreter.
+    with tempfile.NamedTemporaryFile("r") as usage:
+        start = time.perf_counter()
+        try:
+            done = subprocess.run(["time", "-f", "%U %S %M", "-o", usage.name, *command],
+                                  env=environment, stdin=subprocess.DEVNULL, capture_output=True,
+                                  text=True, errors="replace")
+        except FileNotFoundError as error:
+            raise BenchError("GNU time is missing; it is Debian's package `time`") from error
+        wall_s = time.perf_counter() - start
+        lines = usage.read().splitlines()
+
+    complaint = done.stderr.strip().splitlines()[:1]
+    if done.returncode != 0:
+        how_it_ended = lines[:-1]
+        raise RunFailed(": ".join(how_it_ended + complaint) or f"status {done.returncode}")
+    answer = done.stdout.partition("\n")[0].strip()
+    if answer != str(workload.checksum):
+        raise RunFailed(": ".join([f"checksum {answer!r}, expected {workload.checksum}",
+                                   *complaint]))
+    user_s, system_s, peak_kib = map(float, lines[-1].split())
+    return Sample(wall_s, user_s + system_s, peak_kib / 1024, heap_mib)
