@@ -1,0 +1,18 @@
+# The workloads are a library of each variant, so that the tests run them too.
+foreach(variant default separate odd compact)
+  thunkery_variant_suffix(${variant} suffix)
+  add_library(workloads${suffix} STATIC EXCLUDE_FROM_ALL
+    workloads/deep.cpp workloads/lists.cpp workloads/map.cpp workloads/queue.cpp
+    workloads/table.cpp workloads/trees.cpp)
+  target_include_directories(workloads${suffix} PUBLIC .)
+  target_link_libraries(workloads${suffix} PUBLIC thunkery::thunkery${suffix})
+  # As for the C++ peers: the workloads' recursion stays recursion.
+  target_compile_options(workloads${suffix} PRIVATE -fno-optimize-sibling-calls)
+endforeach()
+
+add_executable(thunkery-bench main.cpp)
+target_link_libraries(thunkery-bench PRIVATE workloads absl::str_format absl::strings)
+
+if(THUNKERY_PEERS)
+  add_subdirectory(peers)
+endif()

@@ -1,0 +1,39 @@
+// The reference workloads on Thunkery. Each allocates the same closures, in the same order, as
+// its definition in bench/peers/workloads.ml, and returns the same checksum.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "thunkery/thunkery.hpp"
+
+namespace workloads {
+
+using Checksum = std::int64_t;
+using Size = std::int32_t;
+
+Checksum lists(thunkery::Mutator& mutator, Size n);
+Checksum trees(thunkery::Mutator& mutator, Size n);
+Checksum map(thunkery::Mutator& mutator, Size n);
+Checksum table(thunkery::Mutator& mutator, Size n);
+Checksum queue(thunkery::Mutator& mutator, Size n);
+Checksum deep(thunkery::Mutator& mutator, Size n);
+
+struct Workload {
+  std::string_view name;
+  Checksum (*run)(thunkery::Mutator&, Size);
+  /// Beyond this its arithmetic would overflow.
+  Size max_size;
+};
+
+inline constexpr std::array<Workload, 6> all{{
+    {"lists", lists, 2'000'000'000},
+    {"trees", trees, 28},
+    {"map", map, 2'000'000'000},
+    {"table", table, 2'000'000'000},
+    {"queue", queue, 2'000'000'000},
+    {"deep", deep, 2'000'000'000},
+}};
+
+}  // namespace workloads

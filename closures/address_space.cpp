@@ -1,0 +1,117 @@
+#include "closures/address_space.hpp"
+
+#include <sys/mman.h>
+
+#include <bitset>
+#include <cerrno>
+#include <mutex>
+#include <new>
+
+#include "thunkery/detail/chunk_map.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+namespace {
+
+using detail::chunk_size;
+
+constexpr std::size_t round_up(std::size_t n, std::size_t unit) {
+  return (n + unit - 1) / unit * unit;
+}
+
+Address map(Address at, std::size_t bytes, int flags) {
+  void* memory = mmap(pointer_to<void>(at), bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+  return memory == MAP_FAILED ? 0 : address_of(memory);  // NOLINT(performance-no-int-to-ptr)
+}
+
+void unmap(Address start, std::size_t bytes) {
+  if (bytes != 0) munmap(pointer_to<void>(start), bytes);
+}
+
+Address map_anywhere(std::size_t count) {
+  const std::size_t bytes = count * chunk_size;
+  const Address mapped = map(0, bytes + chunk_size, 0);
+  if (mapped == 0) return 0;
+  const Address start = round_up(mapped, chunk_size);
+  unmap(mapped, start - mapped);
+  unmap(start + bytes, mapped + chunk_size - start);
+  return start;
+}
+
+/// The region of compact words. Nothing is reserved: chunks are mapped where they fit.
+class LowRegion {
+ public:
+  Address take(std::size_t count) {
+    const std::scoped_lock lock{mutex_};
+    std::size_t run = 0;
+    for (std::size_t index = first_chunk; index < taken_.size(); ++index) {
+      run = taken_[index] ? 0 : run + 1;
+      if (run < count) continue;
+      const Address wanted = (index + 1 - count) * chunk_size;
+      const Address mapped = map(wanted, count * chunk_size, MAP_FIXED_NOREPLACE);
+      if (mapped == wanted) {
+        set(wanted, count, true);
+        return wanted;
+      }
+      if (mapped == 0 && errno != EEXIST) return 0;
+      // A kernel that does not know the flag takes the address as a hint.
+      if (mapped != 0) unmap(mapped, count * chunk_size);
+    }
+    return 0;
+  }
+
+  void give_back(Address start, std::size_t count) {
+    const std::scoped_lock lock{mutex_};
+    set(start, count, false);
+  }
+
+ private:
+  void set(Address start, std::size_t count, bool taken) {
+    for (std::size_t i = 0; i < count; ++i) taken_[start / chunk_size + i] = taken;
+  }
+
+  // Small numbers are never addresses, and the end of the last chunk still fits in a word.
+  static constexpr std::size_t first_chunk = 8;
+  std::bitset<detail::ChunkMapLeaf::span / chunk_size - 1> taken_;
+  std::mutex mutex_;
+};
+
+constinit LowRegion low_region;
+
+}  // namespace
+
+Address map_chunks(std::size_t count, Pages pages) noexcept {
+  const Address start = compact_words ? low_region.take(count) : map_anywhere(count);
+  // Only advice: without huge pages the heap works, more slowly.
+  if (start != 0) {
+    madvise(pointer_to<void>(start), count * chunk_size,
+            pages == Pages::huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  }
+  return start;
+}
+
+void unmap_chunks(Address start, std::size_t count) noexcept {
+  unmap(start, count * chunk_size);
+  if (compact_words) low_region.give_back(start, count);
+}
+
+Address allocate_permanent(std::size_t bytes) {
+  static constinit std::mutex mutex;
+  static constinit Address next = 0;
+  static constinit std::size_t left = 0;
+
+  bytes = round_up(bytes, 8);
+  const std::scoped_lock lock{mutex};
+  if (bytes > left) {
+    const std::size_t size = round_up(bytes, chunk_size);
+    const Address start = map_chunks(size / chunk_size, Pages::small);
+    if (start == 0) throw std::bad_alloc{};
+    next = start;
+    left = size;
+  }
+  left -= bytes;
+  next += bytes;
+  return next - bytes;
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

@@ -1,0 +1,19 @@
+// Memory that a Value can address. With compact words that is only the lowest 4 GiB.
+#pragma once
+
+#include <cstddef>
+
+#include "thunkery/value.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+enum class Pages : bool { small, huge };
+
+/// Maps `count` adjacent, aligned, zeroed chunks. Returns 0 on failure.
+Address map_chunks(std::size_t count, Pages pages) noexcept;
+void unmap_chunks(Address start, std::size_t count) noexcept;
+
+/// Memory for tables and statics, aligned to 8 and never freed. Throws std::bad_alloc.
+Address allocate_permanent(std::size_t bytes);
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

@@ -1,0 +1,34 @@
+#include "closures/registry.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+void Registry::add(Address address) {
+  const std::scoped_lock lock{mutex_};
+  members_.insert(address);
+}
+
+SideVector<Address> Registry::members() {
+  const std::scoped_lock lock{mutex_};
+  return {members_.begin(), members_.end()};
+}
+
+bool Registry::look_up(Address address) {
+  const std::scoped_lock lock{mutex_};
+  if (!members_.contains(address)) return false;
+  recent(address).store(address, std::memory_order_release);
+  return true;
+}
+
+// Made on first use and never destroyed, so static constructors and destructors can use a heap.
+
+Registry& registered_tables() {
+  static auto* const registry = new Registry;
+  return *registry;
+}
+
+Registry& registered_statics() {
+  static auto* const registry = new Registry;
+  return *registry;
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

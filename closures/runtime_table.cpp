@@ -1,0 +1,139 @@
+#include "thunkery/runtime_table.hpp"
+
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+#include "closures/address_space.hpp"
+#include "closures/tables.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+namespace {
+
+constexpr std::size_t max_payload_words = InfoTable::variable_size - 1;
+
+template <class T>
+T* permanent_zeros(std::size_t count) {
+  return pointer_to<T>(allocate_permanent(count * sizeof(T)));
+}
+
+/// Fills in a table from each kind of layout.
+struct LayoutWriter {
+  std::string_view name;
+  InfoTable table;
+  InfoDetails details;
+
+  void operator()(const PointersFirst& layout) {
+    set_fixed(Layout::pointers_first, layout.values, layout.raw_words);
+    details.pointer_count = static_cast<std::uint32_t>(layout.values);
+    for (std::size_t i = 0; i < std::min(layout.values, InfoTable::mask_words); ++i) {
+      table.pointer_mask |= 1U << i;
+    }
+  }
+
+  void operator()(const Bitmap& layout) {
+    const std::size_t words = layout.holds_value.size();
+    set_fixed(Layout::bitmap, words, 0);
+    auto* bitmap = permanent_zeros<std::uint32_t>(words / 32 + 1);
+    for (std::size_t i = 0; i < words; ++i) {
+      if (layout.holds_value[i]) bitmap[i / 32] |= 1U << i % 32;
+    }
+    details.bitmap = bitmap;
+    table.pointer_mask = bitmap[0];
+  }
+
+  void operator()(ValuesWithLength /*layout*/) { set_variable(Layout::values, Alignment::any); }
+  void operator()(BytesWithLength /*layout*/) { set_variable(Layout::bytes, Alignment::even); }
+
+ private:
+  void set_fixed(Layout layout, std::size_t words, std::size_t more_words) {
+    if (words > max_payload_words || more_words > max_payload_words - words) {
+      throw std::invalid_argument{
+          absl::StrFormat("thunkery: %s has more than %d payload words; use a layout with a length",
+                          name, max_payload_words)};
+    }
+    table.layout = layout;
+    table.payload_words = static_cast<std::uint16_t>(words + more_words);
+  }
+
+  void set_variable(Layout layout, Alignment alignment) {
+    table.layout = layout;
+    table.payload_words = InfoTable::variable_size;
+    table.alignment = alignment;
+  }
+};
+
+}  // namespace
+
+Info make_table(const TableSpec& spec) {
+  if (spec.index > UINT16_MAX) {
+    throw std::invalid_argument{
+        absl::StrFormat("thunkery: %s has constructor index %d; the most is %d", spec.name,
+                        spec.index, UINT16_MAX)};
+  }
+  LayoutWriter writer{.name = spec.name, .table = {}, .details = {}};
+  writer.table.index = static_cast<std::uint16_t>(spec.index);
+  writer.table.tag = constructor_tag(spec.index);
+  writer.table.alignment = spec.alignment;
+  std::visit(writer, spec.layout);
+
+  char* name = permanent_zeros<char>(spec.name.size() + 1);
+  spec.name.copy(name, spec.name.size());
+  writer.details.name = name;
+  return register_copy(writer.table, writer.details);
+}
+
+void detail::check_payload(Info info, std::size_t values, std::size_t raw_bytes) {
+  if (info->kind == Kind::frame) {
+    throw std::invalid_argument{
+        absl::StrFormat("thunkery: %s is a frame, which cannot be in the heap", info->name())};
+  }
+  std::size_t wanted_values = info->layout == Layout::values ? values : 0;
+  std::size_t wanted_bytes = info->layout == Layout::bytes ? raw_bytes : 0;
+  if (!info->has_length()) {
+    wanted_values = Closure::count_values(*info);
+    wanted_bytes = (info->payload_words - wanted_values) * word_size;
+  }
+  if (values != wanted_values || raw_bytes != wanted_bytes) {
+    throw std::invalid_argument{
+        absl::StrFormat("thunkery: %s takes %d values and %d raw bytes, but was given %d and %d",
+                        info->name(), wanted_values, wanted_bytes, values, raw_bytes)};
+  }
+}
+
+void detail::fill_payload(const Closure& closure, std::span<const Value> values,
+                          std::span<const std::byte> raw) {
+  Word* fields = closure.raw_fields();
+  const std::size_t count = closure.field_count();
+  if (closure.info()->layout != Layout::bitmap) {
+    if (count != 0) fields[count - 1] = 0;  // the padding after the last byte
+    std::copy(values.begin(), values.end(), closure.fields());
+    std::copy(raw.begin(), raw.end(), reinterpret_cast<std::byte*>(fields + values.size()));
+    return;
+  }
+  const Value* next_value = values.data();
+  const std::byte* next_raw = raw.data();
+  for (std::size_t i = 0; i < count; ++i) {
+    if (closure.holds_value(i)) {
+      closure.fields()[i] = *next_value++;
+    } else {
+      std::memcpy(&fields[i], std::exchange(next_raw, next_raw + word_size), word_size);
+    }
+  }
+}
+
+void detail::throw_payload_in_heap() {
+  throw std::invalid_argument{
+      "thunkery: make_closure() was given a span that lies in a heap, where allocating could move "
+      "it; copy it out first"};
+}
+
+void detail::throw_no_value_field(Value closure, std::size_t index) {
+  throw std::out_of_range{absl::StrFormat(
+      "thunkery: %s has no field %d that holds a value",
+      closure.is_pointer() ? closure.closure()->info()->name() : "an immediate", index)};
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

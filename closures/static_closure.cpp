@@ -1,0 +1,64 @@
+#include "thunkery/static_closure.hpp"
+
+#include <absl/strings/str_format.h>
+
+#include <cstring>
+#include <stdexcept>
+
+#include "closures/address_space.hpp"
+#include "closures/registry.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+namespace {
+
+void check(const Closure& closure) {
+  if (!registered_tables().contains(closure.info().header())) {
+    throw std::invalid_argument{absl::StrFormat(
+        "thunkery: the header %#x of a static closure is not a registered info table",
+        closure.info().header())};
+  }
+  closure.for_each_slot([&](const Value& slot) {
+    if (slot.is_pointer() && detail::is_in_a_heap(slot.closure())) {
+      throw std::invalid_argument{absl::StrFormat(
+          "thunkery: field %d of a static %s points into a heap; statics point only to statics",
+          &slot - closure.fields(), closure.info()->name())};
+    }
+  });
+}
+
+Address allocate(const InfoTable& table, std::size_t words) {
+  const Address room = allocate_permanent(detail::room_for(words, table.alignment));
+  return detail::align_within(room, words, table.alignment);
+}
+
+Value enrol(const Closure& closure) {
+  registered_statics().add(address_of(&closure));
+  return closure.value();
+}
+
+}  // namespace
+
+Value make_static_copy(const Closure& closure) {
+  check(closure);
+  const std::size_t words = closure.size_in_words();
+  const Address copy = allocate(*closure.info(), words);
+  std::memcpy(pointer_to<void>(copy), &closure, words * word_size);
+  return enrol(*pointer_to<Closure>(copy));
+}
+
+Value register_static(const Closure& closure) {
+  if (compact_words || detail::is_in_a_heap(&closure)) return make_static_copy(closure);
+  check(closure);
+  return enrol(closure);
+}
+
+Ref<Bytes> make_static_bytes(std::string_view text) {
+  if (text.size() > max_array_bytes) detail::throw_too_long(text.size());
+  const Info info = info_of<Bytes>();
+  const Address start = allocate(*info, Closure::words_for(*info, text.size()));
+  const auto bytes = Ref<Bytes>::to(Closure::create(start, info, text.size()));
+  text.copy(bytes->elements().data(), text.size());
+  return enrol(*bytes.closure()).as<Bytes>();
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

@@ -1,0 +1,97 @@
+// Every info table is checked here before any closure may use it.
+#include "closures/tables.hpp"
+
+#include <absl/strings/str_format.h>
+
+#include <new>
+#include <stdexcept>
+#include <string_view>
+
+#include "closures/address_space.hpp"
+#include "closures/registry.hpp"
+#include "thunkery/detail/table_of.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+namespace {
+
+const InfoTable& table_before(const void* end) { return *(static_cast<const InfoTable*>(end) - 1); }
+
+std::uint32_t low_bits(std::size_t count) {
+  return count >= InfoTable::mask_words ? UINT32_MAX : (std::uint32_t{1} << count) - 1;
+}
+
+/// Empty if the fields that need no details are consistent.
+std::string_view fault_in(const InfoTable& table) {
+  if (table.kind < Kind::constructor || table.kind > Kind::filler) return "its kind is unknown";
+  if (table.layout > Layout::bytes) return "its layout is unknown";
+  if (table.alignment > Alignment::odd) return "its alignment is unknown";
+  if (table.has_length() != (table.layout >= Layout::values)) {
+    return "payload_words must be variable_size exactly when the layout has a length";
+  }
+  if ((table.pointer_mask & ~low_bits(table.has_length() ? 0 : table.payload_words)) != 0) {
+    return "pointer_mask names a word outside the payload";
+  }
+  if (table.tag != detail::tag_for(table.kind, table.index)) {
+    return "its tag does not follow from its kind and index";
+  }
+  if (table.kind == Kind::frame && table.has_length()) return "a frame needs a fixed layout";
+  return {};
+}
+
+std::string_view fault_in(const InfoDetails& details, const InfoTable& table) {
+  if (details.name == nullptr) return "it has no name";
+  if (table.layout == Layout::pointers_first &&
+      (details.pointer_count > table.payload_words ||
+       table.pointer_mask != low_bits(details.pointer_count))) {
+    return "pointer_count disagrees with pointer_mask or payload_words";
+  }
+  if (table.layout == Layout::bitmap && !table.fits_mask() &&
+      (details.bitmap == nullptr || details.bitmap[0] != table.pointer_mask)) {
+    return "its bitmap is missing or disagrees with pointer_mask";
+  }
+  return {};
+}
+
+void refuse_if(std::string_view fault, const void* end) {
+  if (fault.empty()) return;
+  throw std::invalid_argument{
+      absl::StrFormat("thunkery: the info table that ends at %p is invalid: %s", end, fault)};
+}
+
+Info enrol(const void* end) {
+  registered_tables().add(address_of(end));
+  return Info{static_cast<Word>(address_of(end))};
+}
+
+}  // namespace
+
+Info register_copy(const InfoTable& table, const InfoDetails& details) {
+  void* memory = pointer_to<void>(allocate_permanent(sizeof(detail::DataTable)));
+  return enrol((new (memory) detail::DataTable{details, table})->end());
+}
+
+Info register_table(const void* end) {
+  if (end == nullptr || address_of(end) % alignof(InfoTable) != 0) {
+    refuse_if("the address is null or misaligned", end);
+  }
+  const InfoTable& table = table_before(end);
+  refuse_if(fault_in(table), end);
+  refuse_if(table.details_offset == 0 ? "it has no details" : fault_in(table.details(), table),
+            end);
+  return compact_words ? register_copy(table, table.details()) : enrol(end);
+}
+
+Info detail::register_expected_table(const void* end, const InfoTable& expected, const char* name) {
+  InfoTable found = table_before(end);
+  found.details_offset = expected.details_offset;
+  if (tables_next_to_code && found != expected) {
+    throw std::invalid_argument{absl::StrFormat(
+        "thunkery: the info table of %s is not directly before its entry code at %p. Define the "
+        "code with THUNKERY_ENTRY, outside any template; if the toolchain still parts them, use "
+        "the `separate` variant",
+        name, end)};
+  }
+  return register_table(end);
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

@@ -1,0 +1,185 @@
+#include "gc/collect/collector.hpp"
+
+#include <algorithm>
+#include <new>
+
+#include "gc/collect/condemn.hpp"
+#include "gc/collect/tracer.hpp"
+#include "gc/heap_core.hpp"
+#include "gc/mutator/mutator_core.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+namespace {
+
+/// Under `stress`, vacated blocks are filled with this and the latest few are not reused. It is
+/// even, so it is not a forwarding header, and it is no address.
+constexpr auto poison = static_cast<Word>(0xDEAD'DEAD'0000'DEA0);
+constexpr std::size_t held_back_bytes = 8 * block_size;
+
+template <class Tracer>
+class TracingVisitor final : public RootVisitor {
+ public:
+  explicit TracingVisitor(Tracer& tracer) : tracer_{tracer} {}
+  void operator()(std::span<Value> roots) override {
+    for (Value& root : roots) tracer_.add_root(root);
+    tracer_.flush();
+    bytes_ += roots.size_bytes();
+  }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+ private:
+  Tracer& tracer_;
+  std::size_t bytes_ = 0;
+};
+
+/// What a block holds when `words` of its bitmap are set.
+std::size_t bytes_in(const Block& block, std::size_t words) {
+  return block.use == BlockUse::large && words != 0 ? block.bytes() : words * word_size;
+}
+
+void tally(const Block& block, Outcome& outcome) {
+  const std::size_t before = bytes_in(block, block.occupied_words);
+  const std::size_t survivors = bytes_in(block, block.survivor_words);
+  if (block.cohort > Cohort::aged) {
+    outcome.old_survivors += survivors;
+    return;
+  }
+  (block.cohort == Cohort::aged ? outcome.aged : outcome.nursery) += before;
+  (block.cohort == Cohort::aged ? outcome.aged_survivors : outcome.nursery_survivors) += survivors;
+  if (block.can_move() && static_cast<double>(survivors) < SurvivalModel::sparse * block_size) {
+    outcome.sparse_survivors += survivors;
+  }
+}
+
+}  // namespace
+
+Collector::Collector(HeapCore& heap)
+    : heap_{heap}, work_{static_cast<WorkList*>(mi_malloc(sizeof(WorkList)))} {
+  if (work_ == nullptr) throw std::bad_alloc{};
+}
+
+Outcome Collector::run(const Plan& plan) noexcept {
+  if (plan.extent == Extent::promote_in_place) return promote_in_place();
+
+  Generations& generations = heap_.generations;
+  if (traces_old(plan.extent)) {
+    generations.promotion.forget_holes();
+    generations.pinning.forget_holes();
+    generations.remembered.clear();
+  }
+  const auto ceiling = static_cast<std::size_t>(plan.ceiling);
+  const std::size_t free_bytes = ceiling - std::min(ceiling, heap_.pool.used_bytes());
+  BlockList condemned =
+      condemn(generations, plan, model_, free_bytes + generations.promotion.hole_bytes());
+
+  Outcome outcome{.extent = plan.extent};
+  if (Observer* watcher = heap_.tracing_watcher()) {
+    trace(plan, outcome, [&](const Value& slot) { watcher->before_following(heap_, slot); });
+  } else {
+    trace(plan, outcome, [](const Value& /*slot*/) {});
+  }
+  generations.ageing.forget_holes();
+  generations.promotion.close();
+  sweep(condemned, outcome);
+  return outcome;
+}
+
+// The dead closures that this promotes are harmless: what they point to is promoted with them.
+Outcome Collector::promote_in_place() {
+  Generations& generations = heap_.generations;
+  const Outcome outcome{.extent = Extent::promote_in_place, .nursery = generations.nursery.bytes()};
+  generations.aged.append(generations.nursery);
+  for (Block& block : generations.aged) {
+    block.set_state(BlockState::old);
+    block.cohort = Cohort::promoted;
+    heap_.counters.promoted_in_place_bytes += bytes_in(block, block.occupied_words);
+  }
+  generations.old.append(generations.aged);
+  generations.remembered.clear();
+  heap_.mutator->stack().mark_clean();
+  return outcome;
+}
+
+template <class Check>
+void Collector::trace(const Plan& plan, Outcome& outcome, Check check) {
+  Tracer tracer{heap_.generations, *work_, plan.ceiling, check};
+  Statistics& counters = heap_.counters;
+  const bool major = traces_old(plan.extent);
+
+  if (major) {
+    for (const Block& block : heap_.handles.blocks()) {
+      for (Value& slot : HandleTable::slots_of(block)) tracer.add_heap_root(slot);
+    }
+  } else {
+    std::size_t slots = 0;
+    heap_.generations.remembered.drain([&](Value& slot) {
+      ++slots;
+      tracer.add_heap_root(slot);
+    });
+    counters.remembered_slots_scanned += slots;
+    outcome.roots += slots * word_size;
+  }
+
+  std::size_t frames = 0;
+  heap_.mutator->stack().scan(
+      major ? Stack::Scope::all : Stack::Scope::changed, [&](const Closure& frame) {
+        ++frames;
+        bool young = false;
+        frame.for_each_slot([&](Value& slot) { young |= tracer.add_root(slot); });
+        return young;
+      });
+  counters.frames_scanned += frames;
+  outcome.roots += frames * 2 * word_size;
+
+  TracingVisitor visitor{tracer};
+  heap_.mutator->visit_kept(visitor);
+  for (const ExternalRoots* roots : heap_.external_roots) roots->visit(visitor);
+  outcome.roots += visitor.bytes();
+
+  tracer.finish();
+  counters.copied_bytes += tracer.copied_bytes();
+}
+
+void Collector::sweep(BlockList& condemned, Outcome& outcome) {
+  while (Block* block = condemned.pop_front()) {
+    model_.observe(*block);
+    tally(*block, outcome);
+    if (has(block->state(), BlockState::mark) && block->survivor_words != block->evacuated_words) {
+      keep(*block);
+    } else {
+      vacate(*block);
+    }
+  }
+  model_.learn();
+}
+
+void Collector::keep(Block& block) {
+  Generations& generations = heap_.generations;
+  block.occupied_words = static_cast<std::uint16_t>(block.survivor_words - block.evacuated_words);
+  heap_.counters.marked_bytes += bytes_in(block, block.occupied_words);
+  if (has(block.state(), BlockState::young)) {
+    block.set_state(BlockState::young);
+    block.cohort = Cohort::aged;
+    generations.aged.push_back(block);
+    return;
+  }
+  block.set_state(BlockState::old);
+  block.cohort = block.cohort > Cohort::aged ? Cohort::settled : Cohort::promoted;
+  generations.old.push_back(block);
+  if (block.use == BlockUse::small) generations.promotion.add_holes_of(block);
+  if (block.use == BlockUse::pinned) generations.pinning.add_holes_of(block);
+}
+
+void Collector::vacate(Block& block) {
+  if (heap_.options.stress == 0 || block.use == BlockUse::large) {
+    heap_.pool.release(block);
+    return;
+  }
+  std::fill_n(pointer_to<Word>(block.start), words_per_block, poison);
+  block.set_state(BlockState::no_closures);
+  block.use = BlockUse::held_back;
+  held_back_.push_back(block);
+  if (held_back_.bytes() > held_back_bytes) heap_.pool.release(*held_back_.pop_front());
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -1,0 +1,36 @@
+// One collection, from start to end.
+#pragma once
+
+#include "closures/side_memory.hpp"
+#include "gc/collect/plan.hpp"
+#include "gc/collect/survival_model.hpp"
+#include "gc/collect/work_list.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+class Collector {
+ public:
+  /// Throws std::bad_alloc. A collection needs no other memory than what is taken here.
+  explicit Collector(HeapCore& heap);
+
+  /// Requires a mutator with no allocation area.
+  Outcome run(const Plan& plan) noexcept;
+
+  /// Blocks that `stress` keeps out of use.
+  [[nodiscard]] const BlockList& held_back() const { return held_back_; }
+
+ private:
+  Outcome promote_in_place();
+  template <class Check>
+  void trace(const Plan& plan, Outcome& outcome, Check check);
+  void sweep(BlockList& condemned, Outcome& outcome);
+  void keep(Block& block);
+  void vacate(Block& block);
+
+  HeapCore& heap_;
+  SidePtr<WorkList> work_;
+  SurvivalModel model_;
+  BlockList held_back_;
+};
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

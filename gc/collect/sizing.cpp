@@ -1,0 +1,114 @@
+#include "gc/collect/sizing.hpp"
+
+#include <algorithm>
+
+#include "gc/collect/work_list.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+namespace {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+constexpr std::size_t min_nursery = mebibyte;
+constexpr std::size_t base_footprint = 32 * mebibyte;
+constexpr std::size_t footprint_per_live_byte = 3;
+/// Leaves headroom so that sums of sizes cannot wrap around.
+constexpr std::size_t unlimited = SIZE_MAX / 8 * 7;
+
+std::size_t capacity_within(std::size_t footprint) {
+  return BlockPool::capacity_within(footprint - sizeof(WorkList));
+}
+
+std::size_t minus(std::size_t a, std::size_t b) { return a - std::min(a, b); }
+
+double ratio(std::size_t part, std::size_t whole) {
+  return static_cast<double>(part) / static_cast<double>(std::max<std::size_t>(whole, 1));
+}
+
+std::size_t scaled(std::size_t bytes, double factor) {
+  return static_cast<std::size_t>(
+      std::min(static_cast<double>(bytes) * factor, static_cast<double>(unlimited)));
+}
+
+}  // namespace
+
+Sizing::Sizing(const Options& options)
+    : fixed_nursery_{blocks_for(options.nursery) * block_size},
+      max_capacity_{capacity_within(options.max_heap != 0 ? options.max_heap : unlimited)},
+      mutator_limit_{max_capacity_ - std::max(4 * block_size, max_capacity_ / 64)},
+      wanted_nursery_{fixed_nursery_ != 0 ? fixed_nursery_ : min_nursery} {
+  resize({});
+}
+
+Extent Sizing::choose(const Occupancy& now, std::size_t request_bytes) const {
+  const std::size_t old = now.used - now.young - now.holes;
+  const double survival = ratio(last_.young_survivors(), last_.nursery + last_.aged);
+  // The next collection traces, to see whether nearly everything still survives.
+  const bool promote = survival > 0.9 && !promoted_in_place_last_;
+  const std::size_t survivors = promote ? now.young : std::min(last_.young_survivors(), now.young);
+  const std::size_t room_after_minor = minus(allowance_, old + survivors + request_bytes);
+
+  if (room_after_minor < minus(allowance_, live_) / 2) return Extent::major;
+  // Without this, a heap whose old generation has died would never learn it, nor shrink.
+  if (allocated_since_major_ / 256 > allowance_ && old > base_footprint / 2) return Extent::major;
+  return promote ? Extent::promote_in_place : Extent::minor;
+}
+
+Plan Sizing::plan(Extent extent) const {
+  const std::size_t ceiling = extent == Extent::compacting ? max_capacity_ : allowance_;
+  return {.extent = extent, .ceiling = Ceiling{ceiling}, .age_all = age_all_};
+}
+
+void Sizing::update(const Outcome& outcome, const Occupancy& now) {
+  promoted_in_place_last_ = outcome.extent == Extent::promote_in_place;
+  allocated_since_major_ += std::min(outcome.nursery, SIZE_MAX - allocated_since_major_);
+  if (traces_old(outcome.extent)) {
+    old_live_ = outcome.old_survivors + now.stacks_and_handles;
+    live_ = old_live_ + outcome.young_survivors();
+    std::shift_right(recent_live_.begin(), recent_live_.end(), 1);
+    recent_live_.front() = live_;
+    allocated_since_major_ = 0;
+  }
+  if (outcome.extent == Extent::minor || outcome.extent == Extent::major) learn_survival(outcome);
+  resize(now);
+}
+
+void Sizing::learn_survival(const Outcome& outcome) {
+  last_ = outcome;
+  // Ageing copies survivors twice, which pays only if most of them die in between.
+  if (outcome.aged != 0)
+    age_all_ = outcome.aged_survivors < std::max(outcome.aged / 2, min_nursery / 16);
+  if (fixed_nursery_ != 0) return;
+
+  // A small nursery stays in the cache, so it is best while little survives it.
+  const std::size_t roots = outcome.extent == Extent::minor ? outcome.roots : 0;
+  const double work = ratio(outcome.nursery_survivors + roots, std::max(outcome.nursery, nursery_));
+  if (work > 1.0 / 16) {
+    wanted_nursery_ = std::max(wanted_nursery_, scaled(nursery_, 4));
+  } else if (work < 1.0 / 256) {
+    wanted_nursery_ = std::max(min_nursery, nursery_ / 2);
+  }
+}
+
+void Sizing::resize(const Occupancy& now) {
+  const std::size_t peak = *std::max_element(recent_live_.begin(), recent_live_.end());
+  const std::size_t by_rule =
+      capacity_within(scaled(peak + (base_footprint + 2 * fixed_nursery_) / footprint_per_live_byte,
+                             footprint_per_live_byte));
+  // Pinned and large closures can waste more than the rule allows. The program must still run.
+  const std::size_t least = now.used + std::max(4 * min_nursery, live_ / 4);
+  allowance_ = std::min(std::max(by_rule, least), mutator_limit_);
+
+  // The nursery leaves to-space for what is likely to be copied out of it.
+  const std::size_t room = minus(allowance_, now.used);
+  const double copied = std::min(ratio(last_.sparse_survivors, last_.nursery), 1.0);
+  const std::size_t fitting = std::min(scaled(room, 1 / (1.0625 + copied)),
+                                       std::max(room / 2, minus(room, last_.sparse_survivors)));
+  nursery_ = std::max(std::min(wanted_nursery_, fitting) / block_size, std::size_t{1}) * block_size;
+  trigger_ = std::min(now.used + nursery_, mutator_limit_);
+}
+
+bool Sizing::is_exhausted(const Occupancy& now) const {
+  return minus(mutator_limit_, now.used) < max_capacity_ / 32;
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

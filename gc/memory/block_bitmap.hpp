@@ -1,0 +1,82 @@
+// One bit for each word of a block.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+#include "thunkery/detail/chunk_map.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+using detail::block_size;
+using detail::BlockState;
+using detail::chunk_size;
+using detail::max_small_size;
+using detail::state_of;
+
+inline constexpr std::size_t words_per_block = block_size / word_size;
+
+/// Words [begin, end) of a block.
+struct WordRun {
+  std::size_t begin;
+  std::size_t end;
+  [[nodiscard]] std::size_t size() const { return end - begin; }
+};
+
+/// A view of a block's part of one of its chunk's bitmaps.
+class BlockBitmap {
+ public:
+  static constexpr std::size_t cell_count = words_per_block / 64;
+
+  explicit BlockBitmap(std::uint64_t* cells) : cells_{cells} {}
+
+  [[nodiscard]] std::uint64_t& cell(std::size_t index) const { return cells_[index]; }
+  [[nodiscard]] bool test(std::size_t word) const {
+    return (cells_[word / 64] >> word % 64 & 1U) != 0;
+  }
+  void set(std::size_t word) const { cells_[word / 64] |= std::uint64_t{1} << word % 64; }
+  void clear() const { std::fill_n(cells_, cell_count, 0); }
+
+  /// Requires a run that is not empty.
+  void set(WordRun run) const {
+    const std::size_t first = run.begin / 64;
+    const std::size_t last = (run.end - 1) / 64;
+    const std::uint64_t head = UINT64_MAX << run.begin % 64;
+    const std::uint64_t tail = UINT64_MAX >> (63 - (run.end - 1) % 64);
+    if (first == last) {
+      cells_[first] |= head & tail;
+      return;
+    }
+    cells_[first] |= head;
+    std::fill(cells_ + first + 1, cells_ + last, UINT64_MAX);
+    cells_[last] |= tail;
+  }
+
+  /// The first run of set, or of clear, bits at or after `from`. Empty if there is none.
+  [[nodiscard]] WordRun next_set_run(std::size_t from) const { return next_run(from, 0); }
+  [[nodiscard]] WordRun next_clear_run(std::size_t from) const {
+    return next_run(from, UINT64_MAX);
+  }
+
+ private:
+  [[nodiscard]] WordRun next_run(std::size_t from, std::uint64_t flip) const {
+    const std::size_t begin = find(from, flip);
+    return {begin, find(begin, ~flip)};
+  }
+
+  /// The first bit at or after `from` that is set once flipped.
+  [[nodiscard]] std::size_t find(std::size_t from, std::uint64_t flip) const {
+    std::uint64_t wanted = UINT64_MAX << from % 64;
+    for (std::size_t index = from / 64; index < cell_count; ++index, wanted = UINT64_MAX) {
+      const std::uint64_t bits = (cells_[index] ^ flip) & wanted;
+      if (bits != 0) return index * 64 + static_cast<std::size_t>(std::countr_zero(bits));
+    }
+    return words_per_block;
+  }
+
+  std::uint64_t* cells_;
+};
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

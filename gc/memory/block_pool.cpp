@@ -1,0 +1,158 @@
+#include "gc/memory/block_pool.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <new>
+
+#include "closures/address_space.hpp"
+#include "gc/memory/chunk_map.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+namespace {
+
+constexpr std::uint64_t all_free = UINT64_MAX;
+
+std::uint64_t bit_of(const Block& block) {
+  return std::uint64_t{1} << block.start % chunk_size / block_size;
+}
+
+/// The bits at which `count` set bits begin.
+std::uint64_t run_starts(std::uint64_t bits, std::size_t count) {
+  for (std::size_t known = 1; known < count && bits != 0;) {
+    const std::size_t step = std::min(known, count - known);
+    bits &= bits >> step;
+    known += step;
+  }
+  return bits;
+}
+
+auto at_or_above(SideVector<Chunk*>& chunks, Address address) {
+  return std::partition_point(chunks.begin(), chunks.end(),
+                              [&](const Chunk* chunk) { return chunk->start < address; });
+}
+
+void destroy(Chunk* chunk) {
+  // In this order, since another heap may be given these addresses at once.
+  remove_from_map(*chunk);
+  unmap_chunks(chunk->start, 1);
+  SideFree{}(chunk);
+}
+
+}  // namespace
+
+BlockPool::~BlockPool() { std::for_each(chunks_.begin(), chunks_.end(), destroy); }
+
+Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling) noexcept {
+  if (used_bytes_ + count * block_size > static_cast<std::size_t>(ceiling)) return nullptr;
+  Address start = find_run(count);
+  if (start == 0) {
+    if (!grow((count + blocks_per_chunk - 1) / blocks_per_chunk)) return nullptr;
+    start = find_run(count);
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    Block& block = block_of(start + i * block_size);
+    block.chunk->free_blocks &= ~bit_of(block);
+    block.use = i == 0 ? use : BlockUse::large_tail;
+  }
+  Block& first = block_of(start);
+  first.span = static_cast<std::uint32_t>(count);
+  used_bytes_ += first.bytes();
+  return &first;
+}
+
+void BlockPool::release(Block& first) noexcept {
+  used_bytes_ -= first.bytes();
+  first_free_ = std::min(first_free_, first.chunk->start);
+  first.set_state(BlockState::no_closures);
+  first.occupied().clear();
+  first.occupied_words = 0;
+  for (Address address = first.start; address < first.end(); address += block_size) {
+    Block& block = block_of(address);
+    block.chunk->free_blocks |= bit_of(block);
+    block.use = BlockUse::free;
+  }
+  first.span = 1;
+}
+
+void BlockPool::set_target_capacity(std::size_t bytes) noexcept {
+  target_capacity_ = bytes;
+  shrink_to(bytes);
+}
+
+Address BlockPool::find_run(std::size_t count) {
+  auto next = std::find_if(at_or_above(chunks_, first_free_), chunks_.end(),
+                           [](const Chunk* chunk) { return chunk->free_blocks != 0; });
+  first_free_ = next == chunks_.end() ? UINTPTR_MAX : (*next)->start;
+
+  // The free blocks that end the chunks before, where those adjoin this one.
+  std::size_t carried = 0;
+  for (Address previous_end = 0; next != chunks_.end(); ++next) {
+    const Chunk& chunk = **next;
+    const std::uint64_t free = chunk.free_blocks;
+    if (chunk.start != previous_end) carried = 0;
+    if (carried + static_cast<std::size_t>(std::countr_one(free)) >= count) {
+      return chunk.start - carried * block_size;
+    }
+    const std::uint64_t starts = count < blocks_per_chunk ? run_starts(free, count) : 0;
+    if (starts != 0) return chunk.blocks[static_cast<std::size_t>(std::countr_zero(starts))].start;
+    carried = (free == all_free ? carried : 0) + static_cast<std::size_t>(std::countl_one(free));
+    previous_end = chunk.start + chunk_size;
+  }
+  return 0;
+}
+
+bool BlockPool::grow(std::size_t count) {
+  const std::size_t bytes = count * chunk_size;
+  if (bytes > max_capacity_) return false;
+  // Any free chunks are too scattered for this request, so they make way for it.
+  const std::size_t target = std::min(target_capacity_, max_capacity_);
+  shrink_to(target - std::min(target, bytes));
+  if (capacity() > max_capacity_ - bytes) return false;
+
+  const bool tiny = chunks_.size() + count == 1;
+  const Address start = map_chunks(count, tiny ? Pages::small : Pages::huge);
+  if (start == 0) return false;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (!adopt(start + i * chunk_size)) {
+      unmap_chunks(start + i * chunk_size, count - i);
+      return false;
+    }
+  }
+  return true;
+}
+
+bool BlockPool::adopt(Address start) {
+  auto chunk = make_zeroed<Chunk>();
+  if (chunk == nullptr) return false;
+  chunk->start = start;
+  chunk->heap = &heap_;
+  chunk->free_blocks = all_free;
+  for (std::size_t i = 0; i < blocks_per_chunk; ++i) {
+    chunk->blocks[i].start = start + i * block_size;
+    chunk->blocks[i].chunk = chunk.get();
+    chunk->blocks[i].span = 1;
+  }
+  if (!add_to_map(*chunk)) return false;
+  try {
+    chunks_.insert(at_or_above(chunks_, start), chunk.get());
+  } catch (const std::bad_alloc&) {
+    remove_from_map(*chunk);
+    return false;
+  }
+  first_free_ = std::min(first_free_, chunk.release()->start);
+  peak_footprint_ = std::max(peak_footprint_, footprint());
+  return true;
+}
+
+void BlockPool::shrink_to(std::size_t bytes) {
+  std::size_t left = capacity();
+  if (left <= bytes) return;
+  for (auto chunk = chunks_.rbegin(); chunk != chunks_.rend() && left > bytes; ++chunk) {
+    if ((*chunk)->free_blocks != all_free) continue;
+    destroy(std::exchange(*chunk, nullptr));
+    left -= chunk_size;
+  }
+  std::erase(chunks_, nullptr);
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

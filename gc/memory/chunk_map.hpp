@@ -1,0 +1,28 @@
+// From an address to the descriptors of its chunk and block.
+#pragma once
+
+#include "gc/memory/block.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+inline Chunk*& chunk_entry(Address address) {
+  return detail::leaf_of(address).chunks[static_cast<std::uint32_t>(address) / chunk_size];
+}
+
+/// Requires an address in a heap.
+inline Block& block_of(Address address) {
+  return chunk_entry(address)->blocks[address % chunk_size / block_size];
+}
+
+/// Null unless the address is in a heap. Any address will do.
+inline Block* find_block(Address address) {
+  const Chunk* chunk = chunk_entry(address);
+  // The map ignores the highest bits, so a wild address can reach another's entry.
+  return chunk != nullptr && address - chunk->start < chunk_size ? &block_of(address) : nullptr;
+}
+
+/// False if the map could not grow.
+[[nodiscard]] bool add_to_map(Chunk& chunk) noexcept;
+void remove_from_map(const Chunk& chunk) noexcept;
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -1,0 +1,42 @@
+// The public face of a mutator, and the entry points of its slow paths.
+#include "thunkery/mutator.hpp"
+
+#include <utility>
+
+#include "gc/mutator/mutator_core.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+Mutator::Mutator(Heap& heap)
+    : heap_{heap}, core_{std::make_unique<gc::MutatorCore>(*this, heap.core())} {}
+
+Mutator::~Mutator() = default;
+
+void Mutator::interrupt() noexcept { core_->interrupt(); }
+
+void Mutator::set_interrupt_handler(std::function<void(Mutator&)> handler) {
+  core_->set_interrupt_handler(std::move(handler));
+}
+
+void* detail::claim_slowly(Mutator& mutator, std::size_t bytes, Placement placement,
+                           Interrupts interrupts, std::span<Value> kept) {
+  const KeepAlive keep{mutator.registers(), kept};
+  if (interrupts == Interrupts::served && mutator.registers().limit.load() == 0) {
+    mutator.core().serve_interrupts();
+  }
+  return pointer_to<void>(mutator.core().claim(bytes, placement));
+}
+
+void detail::poll_slowly(Mutator& mutator, std::span<Value> kept) {
+  const KeepAlive keep{mutator.registers(), kept};
+  mutator.core().serve_interrupts();
+}
+
+void detail::collect_now(Mutator& mutator, Collection collection, std::span<Value> kept) {
+  const KeepAlive keep{mutator.registers(), kept};
+  gc::HeapCore& heap = mutator.heap().core();
+  if (collection == Collection::major) heap.sizing.forget_peaks();
+  heap.collect(collection == Collection::major ? gc::Extent::major : gc::Extent::minor);
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

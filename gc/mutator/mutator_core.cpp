@@ -1,0 +1,152 @@
+#include "gc/mutator/mutator_core.hpp"
+
+#include <stdexcept>
+#include <utility>
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+namespace {
+
+/// Both ends of an empty area. Not 0, which as a limit would mean a request.
+constexpr Address no_area = word_size;
+/// Under `stress`, every so many collections is a major one.
+constexpr std::size_t stressed_major_period = 16;
+
+}  // namespace
+
+MutatorCore::MutatorCore(Mutator& mutator, HeapCore& heap)
+    : mutator_{mutator},
+      registers_{mutator.registers()},
+      heap_{heap},
+      limit_{registers_.limit},
+      stack_{heap.pool, registers_, heap.options.stress != 0} {
+  if (heap.mutator != nullptr) throw std::logic_error{"thunkery: this heap already has a mutator"};
+  heap.mutator = this;
+  set_area(nullptr);
+  restore_limit();
+}
+
+MutatorCore::~MutatorCore() {
+  publish_area();
+  heap_.mutator = nullptr;
+}
+
+Address MutatorCore::claim(std::size_t bytes, Placement placement) {
+  collect_if_stressed();
+  if (bytes <= max_small_size && placement == Placement::movable) return claim_in_nursery(bytes);
+  const Address start = bytes > max_small_size ? claim_large(bytes) : claim_pinned(bytes);
+  heap_.counters.allocated_bytes += bytes;
+  return start;
+}
+
+Address MutatorCore::claim_in_nursery(std::size_t bytes) {
+  if (registers_.hp + bytes > area_end_) {
+    heap_.obtain(block_size, [&](Ceiling ceiling) {
+      Block* block = add_to_nursery(1, BlockUse::small, ceiling);
+      if (block == nullptr) return Address{0};
+      publish_area();
+      set_area(block);
+      return block->start;
+    });
+  }
+  const Address start = std::exchange(registers_.hp, registers_.hp + bytes);
+  // A request that was passed over keeps the limit at zero, and then there is nothing to restore.
+  if (registers_.limit.load(std::memory_order_relaxed) != 0 || !limit_.is_ringing())
+    restore_limit();
+  return start;
+}
+
+Address MutatorCore::claim_large(std::size_t bytes) {
+  return heap_.obtain(bytes, [&](Ceiling ceiling) {
+    Block* block = add_to_nursery(blocks_for(bytes), BlockUse::large, ceiling);
+    if (block == nullptr) return Address{0};
+    block->occupy(block->start, block->start + bytes);
+    return block->start;
+  });
+}
+
+Address MutatorCore::claim_pinned(std::size_t bytes) {
+  return heap_.obtain(block_size, [&](Ceiling ceiling) {
+    return heap_.generations.pinning.allocate(bytes, ceiling);
+  });
+}
+
+Block* MutatorCore::add_to_nursery(std::size_t blocks, BlockUse use, Ceiling ceiling) {
+  Block* block = heap_.pool.acquire(blocks, use, ceiling);
+  if (block != nullptr) {
+    block->set_state(BlockState::young);
+    heap_.generations.nursery.push_back(*block);
+  }
+  return block;
+}
+
+Address MutatorCore::grow_stack(std::size_t bytes) {
+  const Address top = stack_.make_room(bytes, heap_.sizing.mutator_limit());
+  if (top == 0) heap_.throw_exhausted(block_size);
+  return top;
+}
+
+Address MutatorCore::grow_stack_or_collect(std::size_t bytes) {
+  collect_if_stressed();
+  return heap_.obtain(block_size,
+                      [&](Ceiling ceiling) { return stack_.make_room(bytes, ceiling); });
+}
+
+void MutatorCore::set_interrupt_handler(std::function<void(Mutator&)> handler) {
+  interrupt_handler_ =
+      handler ? std::make_shared<std::function<void(Mutator&)>>(std::move(handler)) : nullptr;
+}
+
+void MutatorCore::serve_interrupts() {
+  const auto handler = limit_.take(Reason::interrupt) ? interrupt_handler_ : nullptr;
+  if (handler == nullptr) {
+    restore_limit();
+    return;
+  }
+  limit_.mask(Reason::interrupt);
+  restore_limit();
+  const auto unmask = [&] {
+    limit_.unmask(Reason::interrupt);
+    restore_limit();
+  };
+  const detail::AtExit<decltype(unmask)> at_exit{unmask};
+  (*handler)(mutator_);
+}
+
+void MutatorCore::publish_area() {
+  if (area_ == nullptr) return;
+  area_->occupy(published_, registers_.hp);
+  heap_.counters.allocated_bytes += unpublished_bytes();
+  published_ = registers_.hp;
+}
+
+void MutatorCore::give_up_area() {
+  publish_area();
+  set_area(nullptr);
+  restore_limit();
+}
+
+void MutatorCore::set_area(Block* block) {
+  area_ = block;
+  registers_.hp = published_ = block != nullptr ? block->start : no_area;
+  area_end_ = block != nullptr ? block->end() : no_area;
+}
+
+void MutatorCore::restore_limit() {
+  // Under `stress` the area always looks full, so that every allocation is counted.
+  limit_.restore(heap_.options.stress != 0 ? registers_.hp : area_end_);
+}
+
+void MutatorCore::collect_if_stressed() {
+  const std::size_t period = heap_.options.stress;
+  if (period == 0 || ++stressed_checks_ % period != 0) return;
+  const bool major = stressed_checks_ / period % stressed_major_period == 0;
+  heap_.collect(major ? Extent::major : Extent::minor);
+}
+
+void MutatorCore::visit_kept(RootVisitor& visitor) const {
+  for (const detail::KeepAlive* kept = registers_.kept; kept != nullptr; kept = kept->outer()) {
+    visitor(kept->values());
+  }
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

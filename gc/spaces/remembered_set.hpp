@@ -1,0 +1,72 @@
+// The slots outside the young generation that may point into it.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <utility>
+
+#include "gc/memory/chunk_map.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+/// Three levels: a list of blocks, a mask of each block's dirty cards, and a bit for each slot.
+/// All three are in the descriptors, so the set needs no memory, holds no slot twice and cannot
+/// overflow, and reading it costs what was written whatever the size of the closure.
+///
+/// Invariant [missed-barrier]: outside a collection, it holds every slot of an old closure or a
+/// handle that points to a young closure.
+class RememberedSet {
+ public:
+  static constexpr std::size_t words_per_card = words_per_block / 64;
+
+  /// `block` is the one that the slot itself lies in.
+  void add(Block& block, const Value& slot) {
+    const std::size_t word = word_in_block(address_of(&slot));
+    block.remembered().set(word);
+    if (block.cards == 0) blocks_.push_back(block);
+    block.cards |= std::uint64_t{1} << word / words_per_card;
+  }
+  void add(const Value& slot) { add(block_of(address_of(&slot)), slot); }
+
+  [[nodiscard]] static bool contains(const Value& slot) {
+    const Block& block = block_of(address_of(&slot));
+    const std::size_t word = word_in_block(address_of(&slot));
+    return (block.cards >> word / words_per_card & 1U) != 0 && block.remembered().test(word);
+  }
+
+  /// Empties the set, calling `visit(Value&)` on each slot. That may add slots again.
+  template <class Visit>
+  void drain(Visit&& visit) {
+    constexpr std::size_t cells_per_card = words_per_card / 64;
+    Blocks blocks = std::exchange(blocks_, {});
+    while (Block* block = blocks.pop_front()) {
+      for_each_bit(std::exchange(block->cards, 0), [&](std::size_t card) {
+        for (std::size_t cell = card * cells_per_card; cell < (card + 1) * cells_per_card; ++cell) {
+          auto* slots = pointer_to<Value>(block->address_of_word(cell * 64));
+          for_each_bit(std::exchange(block->remembered().cell(cell), 0),
+                       [&](std::size_t bit) { visit(slots[bit]); });
+        }
+      });
+    }
+  }
+
+  void clear() {
+    while (Block* block = blocks_.pop_front()) {
+      block->cards = 0;
+      block->remembered().clear();
+    }
+  }
+
+  using Blocks = BlockChain<&Block::next_remembered>;
+  [[nodiscard]] const Blocks& blocks() const { return blocks_; }
+
+ private:
+  template <class Visit>
+  static void for_each_bit(std::uint64_t bits, Visit&& visit) {
+    for (; bits != 0; bits &= bits - 1) visit(static_cast<std::size_t>(std::countr_zero(bits)));
+  }
+
+  Blocks blocks_;
+};
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

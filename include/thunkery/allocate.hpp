@@ -1,0 +1,101 @@
+// Allocating closures that are declared as structs. Every function here keeps its own arguments
+// alive, and throws HeapExhausted when there is no room.
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <utility>
+
+#include "thunkery/constructor.hpp"
+#include "thunkery/detail/claim.hpp"
+#include "thunkery/errors.hpp"
+#include "thunkery/safe_point.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+namespace detail {
+
+template <class T>
+inline constexpr std::size_t words_of = Closure::words_for(description<T>, 0);
+
+template <class T>
+inline constexpr std::size_t room_of = room_for(words_of<T>, description<T>.alignment);
+
+template <class T>
+concept FixedClosure = !HasLength<T> && T::kind != Kind::frame;
+
+/// Functions whose parameters are exactly T's fields, so that arguments convert as in any call.
+template <class T, class = std::make_index_sequence<field_count<T>>>
+struct Builder;
+
+template <class T, std::size_t... Index>
+struct Builder<T, std::index_sequence<Index...>> {
+  [[gnu::always_inline]] static const Closure& write(Address room, FieldType<T, Index>... fields) {
+    const Address start = align_within(room, words_of<T>, description<T>.alignment);
+    const Closure* closure = Closure::create(start, info_of<T>());
+    if constexpr (sizeof...(Index) > 0) new (pointer_to<T>(start + word_size)) T{{}, fields...};
+    return *closure;
+  }
+
+  template <class Point>
+  [[gnu::always_inline]] static Ref<T> make(const Point& point, Placement placement,
+                                            FieldType<T, Index>... fields) {
+    const Address room = claim(point, room_of<T>, placement, fields...);
+    const Closure& closure = write(room, fields...);
+    if (placement == Placement::pinned) remember_fields(closure);
+    return Ref<T>::to(&closure);
+  }
+};
+
+[[noreturn, gnu::cold]] void throw_past_reservation();
+
+}  // namespace detail
+
+/// Allocates a `T` from its fields, in order.
+template <detail::FixedClosure T>
+[[gnu::always_inline]] inline Ref<T> make(Site auto&& site, auto&&... fields) {
+  return detail::Builder<T>::make(detail::safe_point(site), Placement::movable, fields...);
+}
+
+/// Allocates a `T` that never moves.
+template <detail::FixedClosure T>
+Ref<T> make_pinned(Site auto&& site, auto&&... fields) {
+  return detail::Builder<T>::make(detail::safe_point(site), Placement::pinned, fields...);
+}
+
+/// Room for several closures, from one check. Making them is not a safe point, so none needs a
+/// root. The reservation must be used up, or destroyed, before the next safe point.
+class Reservation {
+ public:
+  Reservation(Address start, std::size_t bytes) : next_{start}, left_{bytes} {}
+  [[gnu::always_inline]] ~Reservation() {
+    for (std::size_t offset = 0; offset < left_; offset += word_size) {
+      Closure::create(next_ + offset, info_of<detail::Filler>());
+    }
+  }
+  Reservation(const Reservation&) = delete;
+  Reservation& operator=(const Reservation&) = delete;
+
+  /// Throws std::length_error if the closure does not fit. That test usually folds away.
+  template <detail::FixedClosure T>
+  [[gnu::always_inline]] Ref<T> make(auto&&... fields) {
+    if (left_ < detail::room_of<T>) detail::throw_past_reservation();
+    left_ -= detail::room_of<T>;
+    const Address room = std::exchange(next_, next_ + detail::room_of<T>);
+    return Ref<T>::to(&detail::Builder<T>::write(room, fields...));
+  }
+
+ private:
+  Address next_;
+  std::size_t left_;
+};
+
+/// Reserves room for one closure of each of `Types`.
+template <detail::FixedClosure... Types>
+[[gnu::always_inline]] inline Reservation reserve(Site auto&& site) {
+  constexpr std::size_t bytes = (detail::room_of<Types> + ...);
+  static_assert(bytes <= detail::max_small_size);
+  return Reservation{detail::claim(detail::safe_point(site), bytes, Placement::movable), bytes};
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

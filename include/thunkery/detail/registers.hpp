@@ -1,0 +1,54 @@
+// The part of a mutator that inline code reads and writes.
+#pragma once
+
+#include <atomic>
+#include <span>
+
+#include "thunkery/value.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+namespace gc {
+struct StackSegment;
+}
+
+namespace detail {
+
+class KeepAlive;
+
+struct Registers {
+  /// The next free byte of the allocation area.
+  Address hp = 0;
+  /// Allocation may not pass this. Any thread zeroes it to get the mutator's attention.
+  std::atomic<Address> limit = 0;
+  /// The header of the top frame. The stack grows down.
+  Address sp = 0;
+  Address stack_limit = 0;
+  gc::StackSegment* segment = nullptr;
+  KeepAlive* kept = nullptr;
+};
+
+static_assert(std::atomic<Address>::is_always_lock_free, "Signal handlers write the limit.");
+
+/// Makes roots of the values that a slow path was given.
+class KeepAlive {
+ public:
+  KeepAlive(Registers& registers, std::span<Value> values)
+      : registers_{registers}, values_{values}, outer_{registers.kept} {
+    registers.kept = this;
+  }
+  ~KeepAlive() { registers_.kept = outer_; }
+  KeepAlive(const KeepAlive&) = delete;
+  KeepAlive& operator=(const KeepAlive&) = delete;
+
+  [[nodiscard]] std::span<Value> values() const { return values_; }
+  [[nodiscard]] const KeepAlive* outer() const { return outer_; }
+
+ private:
+  Registers& registers_;
+  std::span<Value> values_;
+  KeepAlive* outer_;
+};
+
+}  // namespace detail
+}  // namespace thunkery::inline THUNKERY_VARIANT

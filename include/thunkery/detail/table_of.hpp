@@ -1,0 +1,149 @@
+// Derives the info table of a struct, and registers it before main.
+#pragma once
+
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "thunkery/detail/reflect.hpp"
+#include "thunkery/info_table.hpp"
+#include "thunkery/value.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::detail {
+
+template <class T>
+concept ValueType = std::derived_from<T, Value> && sizeof(T) == word_size;
+
+template <class T>
+concept WritableValue = ValueType<T> && !std::is_const_v<T>;
+
+/// A nested struct is refused because it could hide a value from the collector.
+template <class T>
+concept RawType = (std::is_arithmetic_v<T> || std::is_enum_v<T> ||
+                   std::is_pointer_v<T>)&&sizeof(T) <= 8;
+
+template <class T>
+concept HasEntry = std::same_as<decltype(&T::entry), Code*>;
+
+/// A type whose length is in the closure says so; any other has a fixed layout.
+template <class T>
+concept HasLength = requires {
+  { T::layout } -> std::convertible_to<Layout>;
+};
+
+template <Kind TheKind>
+struct OfKind {
+  static constexpr Kind kind = TheKind;
+};
+
+/// One word of padding, which keeps the heap walkable.
+struct Filler : OfKind<Kind::filler> {};
+
+constexpr Tag tag_for(Kind kind, std::size_t index) {
+  switch (kind) {
+    case Kind::constructor:
+      return constructor_tag(index);
+    case Kind::reference:
+    case Kind::array:
+      return Tag::last;
+    case Kind::frame:
+    case Kind::filler:
+      break;
+  }
+  return Tag::unknown;
+}
+
+template <class T, std::size_t Index>
+constexpr void describe_field(InfoTable& table) {
+  using Field = FieldType<T, Index>;
+  static_assert(ValueType<Field> || RawType<Field>,
+                "A field is a Value, a Ref, a number, an enum or a native pointer.");
+  constexpr std::size_t word = field_offset<T, Index> / word_size;
+  if constexpr (ValueType<Field>) {
+    table.pointer_mask |= std::uint32_t{1} << word;
+  } else if (sizeof(Field) > word_size && table.alignment == Alignment::any) {
+    table.alignment = word % 2 == 0 ? Alignment::odd : Alignment::even;
+  }
+}
+
+/// All of T's table but the two fields that depend on where it is placed.
+template <class T>
+inline constexpr InfoTable description = [] {
+  InfoTable table;
+  table.kind = T::kind;
+  if constexpr (T::kind == Kind::constructor) table.index = T::constructor_index;
+  table.tag = tag_for(table.kind, table.index);
+  if constexpr (HasLength<T>) {
+    table.layout = T::layout;
+    table.payload_words = InfoTable::variable_size;
+    if (T::layout == Layout::bytes && word_size < 8) table.alignment = Alignment::even;
+  } else if constexpr (!std::is_empty_v<T>) {
+    static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= 8,
+                  "The collector moves closures as bytes and aligns them to at most 8.");
+    table.payload_words = (sizeof(T) + word_size - 1) / word_size;
+    if (alignof(T) > word_size) table.alignment = Alignment::odd;
+    [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+      (describe_field<T, Index>(table), ...);
+    }
+    (std::make_index_sequence<field_count<T>>{});
+    const bool values_first = (table.pointer_mask & (table.pointer_mask + 1)) == 0;
+    table.layout = values_first ? Layout::pointers_first : Layout::bitmap;
+  }
+  return table;
+}();
+
+template <class T>
+inline constexpr InfoDetails details_of{
+    .name = type_name<T>.data(),
+    .pointer_count = static_cast<std::uint32_t>(std::popcount(description<T>.pointer_mask))};
+
+/// A table that is plain data, beside its details.
+struct DataTable {
+  constexpr DataTable(const InfoDetails& its_details, const InfoTable& its_table)
+      : details{its_details}, table{its_table} {
+    table.details_offset = -static_cast<std::int32_t>(offsetof(DataTable, table));
+  }
+  [[nodiscard]] const void* end() const { return &table + 1; }
+
+  InfoDetails details;
+  InfoTable table;
+};
+
+template <class T>
+inline constexpr DataTable data_table = [] {
+  DataTable data{details_of<T>, description<T>};
+#if !THUNKERY_TABLES_NEXT_TO_CODE
+  if constexpr (HasEntry<T>) data.table.entry = &T::entry;
+#endif
+  return data;
+}();
+
+template <class T>
+const void* table_end() {
+  if constexpr (tables_next_to_code && HasEntry<T>) {
+    return reinterpret_cast<const void*>(&T::entry);
+  } else {
+    return data_table<T>.end();
+  }
+}
+
+/// Like register_table(), but first checks that the toolchain left `expected` before `end`.
+Info register_expected_table(const void* end, const InfoTable& expected, const char* name);
+
+template <class T>
+struct Registration {
+  Registration()
+      : info{register_expected_table(table_end<T>(), description<T>, type_name<T>.data())} {}
+  Info info;
+};
+
+template <class T>
+struct Registered {
+  // The priority lets the embedder's own static constructors allocate.
+  [[gnu::init_priority(101)]] static inline const Registration<T> table{};
+};
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::detail

@@ -1,0 +1,36 @@
+// A heap: the memory that its closures live in, and the collector that manages it.
+#pragma once
+
+#include <memory>
+
+#include "thunkery/options.hpp"
+#include "thunkery/statistics.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+namespace gc {
+class HeapCore;
+}
+
+/// Heaps are independent: a process may have many, and a closure in one never points into
+/// another. A heap must outlive its mutator and its roots, and is used by one thread at a time.
+class Heap {
+ public:
+  /// Throws OptionError if the options, or THUNKERY_OPTIONS, are wrong.
+  explicit Heap(const Options& options = {});
+  ~Heap();
+  Heap(const Heap&) = delete;
+  Heap& operator=(const Heap&) = delete;
+
+  /// The options in force, with the environment applied.
+  [[nodiscard]] const Options& options() const;
+  [[nodiscard]] Statistics statistics() const;
+
+  /// For the library's own use.
+  [[nodiscard]] gc::HeapCore& core() const { return *core_; }
+
+ private:
+  std::unique_ptr<gc::HeapCore> core_;
+};
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

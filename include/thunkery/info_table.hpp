@@ -1,0 +1,126 @@
+// Info tables: what the header of a closure or a frame points to.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "thunkery/value.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+class Mutator;
+struct Step;
+
+/// Entry code: takes the mutator and a value, and returns what to run next.
+using Code = Step(Mutator&, Value);
+
+/// What the trampoline runs next. It travels in two registers.
+struct Step {
+  Code* code;
+  Value value;
+};
+
+enum class Kind : std::uint8_t {
+  constructor = 1,
+  reference,  ///< a mutable cell
+  array,      ///< of values or of raw data
+  frame,      ///< lives on a stack
+  filler,     ///< one word of padding; nothing points to it
+};
+
+/// Whether a value may point to something of this kind.
+constexpr bool is_closure(Kind kind) { return kind < Kind::frame; }
+
+enum class Layout : std::uint8_t {
+  pointers_first,  ///< header, values, raw words
+  bitmap,          ///< header, values and raw words in any order
+  values,          ///< header, length, that many values
+  bytes,           ///< header, length, that many bytes
+};
+
+/// Where a closure must start so that its doubles are aligned. It matters with 32-bit words only.
+enum class Alignment : std::uint8_t {
+  any,
+  even,  ///< the header is at a multiple of 8
+  odd,   ///< the word after the header is
+};
+
+/// The rarely read part of a table.
+struct InfoDetails {
+  const char* name = nullptr;
+  /// For a `bitmap` layout longer than the table's mask: bit i % 32 of element i / 32.
+  const std::uint32_t* bitmap = nullptr;
+  /// For a `pointers_first` layout.
+  std::uint32_t pointer_count = 0;
+};
+
+/// A table ends at the address that a header holds:
+///
+///   next to code:   | InfoTable | entry code ...
+///   as data:        | InfoTable |
+///                               ^ header
+struct InfoTable {
+  /// How many payload words `pointer_mask` describes.
+  static constexpr std::size_t mask_words = 32;
+  /// The `payload_words` of a layout that keeps its length in the closure.
+  static constexpr std::uint16_t variable_size = UINT16_MAX;
+
+#if !THUNKERY_TABLES_NEXT_TO_CODE
+  Code* entry = nullptr;
+#endif
+  /// From this table to its details. Relative, so that a table among code needs no relocation.
+  std::int32_t details_offset = 0;
+  /// Bit i is set if payload word i holds a value. Both fixed layouts fill it in.
+  std::uint32_t pointer_mask = 0;
+  std::uint16_t payload_words = 0;
+  /// A constructor's position among the non-nullary constructors of its type, from 0.
+  std::uint16_t index = 0;
+  Kind kind = Kind::constructor;
+  Layout layout = Layout::pointers_first;
+  Alignment alignment = Alignment::any;
+  /// The tag of a pointer to a closure with this table.
+  Tag tag = Tag::unknown;
+
+  [[nodiscard]] const InfoDetails& details() const {
+    return *pointer_to<const InfoDetails>(address_of(this) + static_cast<Address>(details_offset));
+  }
+  [[nodiscard]] std::string_view name() const { return details().name; }
+  [[nodiscard]] constexpr bool has_length() const { return payload_words == variable_size; }
+  /// Whether the size is fixed and `pointer_mask` describes every word.
+  [[nodiscard]] constexpr bool fits_mask() const { return payload_words <= mask_words; }
+
+  friend bool operator==(const InfoTable&, const InfoTable&) = default;
+};
+
+/// An info pointer: the header word of a closure or a frame.
+class Info {
+ public:
+  constexpr explicit Info(Word header) : header_{header} {}
+
+  [[nodiscard]] constexpr Word header() const { return header_; }
+  const InfoTable& operator*() const { return *operator->(); }
+  const InfoTable* operator->() const {
+    return pointer_to<const InfoTable>(Address{header_} - sizeof(InfoTable));
+  }
+
+  /// Requires a table declared with THUNKERY_ENTRY.
+  [[nodiscard]] Code* entry() const {
+#if THUNKERY_TABLES_NEXT_TO_CODE
+    return pointer_to<Code>(header_);
+#else
+    return (*this)->entry;
+#endif
+  }
+
+  friend bool operator==(Info, Info) = default;
+
+ private:
+  Word header_;
+};
+
+/// Checks and registers a table that a compiler emitted, given the address at which it ends.
+/// Use the result as the header: compact words register a copy. Throws std::invalid_argument.
+Info register_table(const void* end);
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

@@ -1,0 +1,33 @@
+// How a heap is configured, as a struct and as text.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "thunkery/variant.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+struct Options {
+  /// `verify`: check the whole heap before and after every collection.
+  bool verify = false;
+  /// `stress`, `stress=N`: collect at every Nth allocation. 0 is off.
+  std::size_t stress = 0;
+  /// `nursery=SIZE`: a fixed nursery size in bytes. With 0 it sizes itself.
+  std::size_t nursery = 0;
+  /// `max-heap=SIZE`: the most memory that the heap may hold, in bytes. 0 is no limit.
+  std::size_t max_heap = 0;
+  /// `stats`: print the statistics to standard error when the heap is destroyed.
+  bool stats = false;
+  /// Whether a heap applies THUNKERY_OPTIONS on top of these. It has no text form.
+  bool use_environment = true;
+
+  /// Reads text such as "verify, max-heap=256M" over the defaults. Throws OptionError.
+  static Options parse(std::string_view text);
+  /// These options with `text` read over them. Throws OptionError.
+  [[nodiscard]] Options with(std::string_view text) const;
+
+  friend bool operator==(const Options&, const Options&) = default;
+};
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

@@ -1,0 +1,117 @@
+// Roots that outlive a scope: handles, pins, and an interpreter's own registers and stack.
+// Each belongs to a heap and must be destroyed before it. None of these calls collects.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "thunkery/detail/table_of.hpp"
+#include "thunkery/heap.hpp"
+#include "thunkery/store.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+namespace detail {
+Value* acquire_handle(Heap& heap);
+void release_handle(Value* slot) noexcept;
+[[noreturn, gnu::cold]] void throw_empty_handle();
+}  // namespace detail
+
+/// A root with any lifetime. A minor collection visits only the handles that hold young values.
+template <detail::ValueType V = Value>
+class Handle {
+ public:
+  /// An empty handle belongs to no heap and reads as the immediate 0.
+  Handle() = default;
+  /// Throws HeapExhausted if the table of handles cannot grow.
+  explicit Handle(Heap& heap, V value = {}) : slot_{detail::acquire_handle(heap)} { *this = value; }
+  ~Handle() {
+    if (slot_ != nullptr) detail::release_handle(slot_);
+  }
+  Handle(Handle&& other) noexcept : slot_{std::exchange(other.slot_, nullptr)} {}
+  Handle& operator=(Handle&& other) noexcept {
+    Handle taken{std::move(other)};
+    std::swap(slot_, taken.slot_);
+    return *this;
+  }
+
+  /// Throws std::logic_error if the handle is empty.
+  Handle& operator=(V value) {
+    if (slot_ == nullptr) detail::throw_empty_handle();
+    if (detail::is_young(value)) detail::remember(*slot_);
+    *slot_ = value;
+    return *this;
+  }
+
+  [[nodiscard]] V get() const { return slot_ != nullptr ? static_cast<V&>(*slot_) : V{}; }
+  operator V() const { return get(); }  // NOLINT(google-explicit-constructor)
+  V operator->() const { return get(); }
+
+ private:
+  Value* slot_ = nullptr;
+};
+
+namespace detail {
+void pin(Heap& heap, Value value);
+void unpin(Value value) noexcept;
+}  // namespace detail
+
+/// Keeps an existing closure alive and at its address. Its block stays too, so for long use
+/// allocate the closure pinned.
+template <detail::ValueType V = Value>
+class Pin {
+ public:
+  Pin() = default;
+  /// Throws std::invalid_argument if the closure is in another heap.
+  Pin(Heap& heap, V value) : handle_{heap, value} { detail::pin(heap, value); }
+  ~Pin() { detail::unpin(get()); }
+  Pin(Pin&&) noexcept = default;
+  Pin& operator=(Pin&& other) noexcept {
+    Pin taken{std::move(other)};
+    std::swap(handle_, taken.handle_);
+    return *this;
+  }
+
+  [[nodiscard]] V get() const { return handle_.get(); }
+  operator V() const { return get(); }  // NOLINT(google-explicit-constructor)
+  V operator->() const { return get(); }
+
+ private:
+  Handle<V> handle_;
+};
+
+/// Is shown roots. Each is up to date when the call returns.
+class RootVisitor {
+ public:
+  virtual void operator()(std::span<Value> roots) = 0;
+  void operator()(Value& root) { (*this)(std::span<Value>{&root, 1}); }
+
+ protected:
+  ~RootVisitor() = default;
+};
+
+/// Registers roots that the embedder stores itself. They are written with no barrier and read at
+/// every collection. `name` appears in the verifier's reports.
+class ExternalRoots {
+ public:
+  /// A fixed range, every element of which always holds a valid value.
+  ExternalRoots(Heap& heap, std::string name, std::span<Value> range);
+  /// A callback that shows its current roots to the visitor. It may be called more than once in
+  /// a collection, and must not throw or otherwise use the heap.
+  ExternalRoots(Heap& heap, std::string name, std::function<void(RootVisitor&)> callback);
+  ~ExternalRoots();
+  ExternalRoots(const ExternalRoots&) = delete;
+  ExternalRoots& operator=(const ExternalRoots&) = delete;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  void visit(RootVisitor& visitor) const noexcept { callback_(visitor); }
+
+ private:
+  Heap& heap_;
+  std::string name_;
+  std::function<void(RootVisitor&)> callback_;
+};
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

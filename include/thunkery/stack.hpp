@@ -1,0 +1,196 @@
+// The mutator's precise stack: roots for hand-written code, frames for generated code.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstring>
+#include <span>
+#include <utility>
+
+#include "thunkery/allocate.hpp"
+#include "thunkery/entry.hpp"
+#include "thunkery/safe_point.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+/// The base of a return frame. Its fields are those of a constructor, and its entry code runs
+/// when a value is returned to it:
+///
+///   struct AddHead : Frame { Int head; static Code entry; };
+///   THUNKERY_ENTRY(AddHead, mutator, tail) {
+///     const auto [head] = pop<AddHead>(mutator);
+///     return return_value(mutator, make<Cons>(mutator, head, tail.as<Cons>()));
+///   }
+struct Frame {
+  static constexpr Kind kind = Kind::frame;
+};
+
+namespace detail {
+
+template <class T>
+concept FrameType = T::kind == Kind::frame&& HasEntry<T>;
+
+struct RootFrame : Frame {
+  Value value;
+  static Code entry;
+};
+
+/// Both return the new top of the stack, with `bytes` to fill in there. Only the second collects.
+[[gnu::cold]] Address push_root_slowly(Mutator& mutator);
+[[gnu::cold]] Address push_slowly(Mutator& mutator, std::size_t bytes, std::span<Value> kept);
+[[gnu::cold]] void pop_root_slowly(Mutator& mutator, Address frame) noexcept;
+[[gnu::cold]] void touch_segment(Mutator& mutator, gc::StackSegment& segment) noexcept;
+
+template <class T, class = std::make_index_sequence<field_count<T>>>
+struct FrameAccess;
+
+// Fields are copied as bytes because a frame is aligned only to a word.
+template <class T, std::size_t... Index>
+struct FrameAccess<T, std::index_sequence<Index...>> {
+  static constexpr std::size_t bytes = words_of<T> * word_size;
+
+  template <class Point>
+  [[gnu::always_inline]] static void push(const Point& point, FieldType<T, Index>... fields) {
+    Registers& registers = point.mutator.registers();
+    if constexpr (Point::interrupts == Interrupts::served) {
+      if (registers.limit.load(std::memory_order_relaxed) == 0) [[unlikely]] {
+        spilling(
+            point, [&](std::span<Value> kept) { poll_slowly(point.mutator, kept); }, fields...);
+      }
+    }
+    Address top = registers.sp - bytes;
+    if (top < registers.stack_limit) [[unlikely]] {
+      top = spilling(
+          point, [&](std::span<Value> kept) { return push_slowly(point.mutator, bytes, kept); },
+          fields...);
+    }
+    Closure::create(top, info_of<T>());
+    (std::memcpy(field<Index>(top), &fields, sizeof fields), ...);
+    registers.sp = top;
+  }
+
+  [[gnu::always_inline]] static T pop(Registers& registers) {
+    const Address top = registers.sp;
+    assert(pointer_to<Closure>(top)->info() == info_of<T>());
+    registers.sp = top + bytes;
+    return T{{}, read<Index>(top)...};
+  }
+
+ private:
+  template <std::size_t I>
+  static void* field(Address top) {
+    return pointer_to<void>(top + word_size + field_offset<T, I>);
+  }
+  template <std::size_t I>
+  static FieldType<T, I> read(Address top) {
+    FieldType<T, I> copy;
+    std::memcpy(&copy, field<I>(top), sizeof copy);
+    return copy;
+  }
+};
+
+}  // namespace detail
+
+/// Keeps a value alive and up to date while it is in scope. Making one never collects; it throws
+/// HeapExhausted if the stack cannot grow.
+template <detail::ValueType V = Value>
+class Root {
+ public:
+  [[gnu::always_inline]] explicit Root(Mutator& mutator, V value = {}) : mutator_{mutator} {
+    detail::Registers& registers = mutator.registers();
+    frame_ = registers.sp - bytes;
+    if (frame_ < registers.stack_limit) [[unlikely]] {
+      frame_ = detail::push_root_slowly(mutator);
+    }
+    registers.sp = frame_;
+    segment_ = registers.segment;
+    Closure::create(frame_, info_of<detail::RootFrame>());
+    slot() = value;
+  }
+  [[gnu::always_inline]] ~Root() {
+    detail::Registers& registers = mutator_.registers();
+    if (registers.sp == frame_) [[likely]] {
+      registers.sp = frame_ + bytes;
+    } else {
+      detail::pop_root_slowly(mutator_, frame_);
+    }
+  }
+  Root(const Root&) = delete;
+  static void* operator new(std::size_t) = delete;
+
+  Root& operator=(V value) {
+    // Minor collections skip old segments unless they are told of the write.
+    if (segment_ != mutator_.registers().segment) [[unlikely]] {
+      detail::touch_segment(mutator_, *segment_);
+    }
+    slot() = value;
+    return *this;
+  }
+  Root& operator=(const Root& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+    *this = other.get();
+    return *this;
+  }
+
+  [[nodiscard]] V get() const { return slot(); }
+  operator V() const { return get(); }  // NOLINT(google-explicit-constructor)
+  V operator->() const { return get(); }
+
+ private:
+  static constexpr std::size_t bytes = detail::words_of<detail::RootFrame> * word_size;
+  [[nodiscard]] V& slot() const { return *pointer_to<V>(frame_ + word_size); }
+
+  Mutator& mutator_;
+  Address frame_;
+  gc::StackSegment* segment_;
+};
+
+/// Pushes a frame, from its fields. A safe point: growing the stack may collect.
+template <detail::FrameType T>
+[[gnu::always_inline]] inline void push(Site auto&& site, auto&&... fields) {
+  detail::FrameAccess<T>::push(detail::safe_point(site), fields...);
+}
+
+/// Pops the top frame and returns its fields. A frame's entry code does this first.
+template <detail::FrameType T>
+[[gnu::always_inline]] inline T pop(Mutator& mutator) {
+  return detail::FrameAccess<T>::pop(mutator.registers());
+}
+
+/// The step that returns `value` to the top frame.
+inline Step return_value(Mutator& mutator, Value value) {
+  return {pointer_to<Closure>(mutator.registers().sp)->info().entry(), value};
+}
+
+/// The step that enters a closure whose type has entry code. The code is given the closure.
+inline Step enter(Value closure) { return {closure.closure()->info().entry(), closure}; }
+
+namespace detail {
+
+/// Pushes the frame that stops the trampoline, and drops it with everything above it.
+class RunScope {
+ public:
+  explicit RunScope(Mutator& mutator);
+  ~RunScope();
+  RunScope(const RunScope&) = delete;
+  RunScope& operator=(const RunScope&) = delete;
+
+ private:
+  Mutator& mutator_;
+  gc::StackSegment* segment_;
+  Address sp_;
+};
+
+}  // namespace detail
+
+/// The trampoline. Calls `start`, which pushes any frames and gives the first step, then runs
+/// steps until a value is returned past those frames. Depth is bounded by memory alone. Values
+/// that the caller needs afterwards must be in roots. An exception passes through and drops the
+/// frames. Entry code may call this again.
+Value run(Mutator& mutator, std::invocable auto&& start) {
+  const detail::RunScope scope{mutator};
+  Step step = start();
+  while (step.code != nullptr) step = step.code(mutator, step.value);
+  return step.value;
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

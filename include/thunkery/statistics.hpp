@@ -1,0 +1,50 @@
+// What a heap has done so far.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+
+#include "thunkery/variant.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+/// Every count depends only on the program and the options, so a run repeats them exactly.
+struct Statistics {
+  std::uint64_t minor_collections = 0;
+  std::uint64_t major_collections = 0;
+  /// Times that the young generation became old without being traced.
+  std::uint64_t promotions_in_place = 0;
+
+  std::uint64_t allocated_bytes = 0;
+  std::uint64_t copied_bytes = 0;
+  /// Survivors that were traced and left where they were.
+  std::uint64_t marked_bytes = 0;
+  std::uint64_t promoted_in_place_bytes = 0;
+  /// Promoted and pinned closures that went into the holes of old blocks.
+  std::uint64_t reused_hole_bytes = 0;
+
+  std::uint64_t frames_scanned = 0;
+  std::uint64_t remembered_slots_scanned = 0;
+
+  /// What the latest major collection found alive, stacks included, and the most that any did.
+  std::uint64_t live_bytes = 0;
+  std::uint64_t peak_live_bytes = 0;
+  /// Memory held from the system, side tables included.
+  std::uint64_t footprint_bytes = 0;
+  std::uint64_t peak_footprint_bytes = 0;
+  std::uint64_t nursery_bytes = 0;
+
+  /// Time in the collector, not counting the verifier's whole-heap checks.
+  std::chrono::nanoseconds collection_time{};
+  std::chrono::nanoseconds longest_pause{};
+
+  [[nodiscard]] std::uint64_t collections() const {
+    return minor_collections + major_collections + promotions_in_place;
+  }
+};
+
+/// The summary that the `stats` option prints.
+std::string to_string(const Statistics& statistics);
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

@@ -1,0 +1,44 @@
+// Stores into existing closures. Each goes through the write barrier; none is a safe point.
+#pragma once
+
+#include <type_traits>
+
+#include "thunkery/constructor.hpp"
+#include "thunkery/detail/chunk_map.hpp"
+#include "thunkery/mutator.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+namespace detail {
+void remember(const Value& slot) noexcept;
+[[noreturn, gnu::cold]] void throw_immutable(Value closure);
+}  // namespace detail
+
+/// The write barrier: sets `slot`, which is a field of `closure`, to `value`.
+/// Throws std::logic_error if the closure is static.
+[[gnu::always_inline]] inline void store_slot([[maybe_unused]] Mutator& mutator, Value closure,
+                                              const Value& slot, Value value) {
+  using detail::BlockState;
+  const BlockState state = detail::state_of(closure.bits());
+  if (state != BlockState::young) {
+    if (state != BlockState::old) detail::throw_immutable(closure);
+    if (detail::is_young(value)) detail::remember(slot);
+  }
+  const_cast<Value&>(slot) = value;
+}
+
+/// Sets a field by name: `store(mutator, cell, &Cell::value, list)`.
+template <class T, class Field>
+void store(Mutator& mutator, Ref<T> closure, Field T::*field, std::type_identity_t<Field> value) {
+  const Field& slot = (*closure).*field;
+  if constexpr (detail::ValueType<Field>) {
+    store_slot(mutator, closure, slot, value);
+  } else {
+    if (detail::state_of(closure.bits()) == detail::BlockState::no_closures) {
+      detail::throw_immutable(closure);
+    }
+    const_cast<Field&>(slot) = value;
+  }
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

@@ -1,0 +1,110 @@
+#include "verify/accounting.hpp"
+
+#include <absl/strings/str_format.h>
+
+#include <bit>
+
+#include "gc/memory/chunk_map.hpp"
+#include "gc/mutator/mutator_core.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::verifier {
+namespace {
+
+using gc::Block;
+using gc::BlockState;
+using gc::BlockUse;
+
+class Audit {
+ public:
+  Audit(const gc::HeapCore& heap, Findings& findings) : heap_{heap}, findings_{findings} {}
+
+  void run() {
+    check_generation(heap_.generations.nursery, BlockState::young);
+    check_generation(heap_.generations.aged, BlockState::young);
+    check_generation(heap_.generations.old, BlockState::old);
+    for (const Block& block : heap_.handles.blocks()) {
+      check_listed(block, block.use == BlockUse::handles, BlockState::old);
+    }
+    for (const Block& block : heap_.collector.held_back()) {
+      check_listed(block, block.use == BlockUse::held_back, BlockState::no_closures);
+    }
+    if (heap_.mutator != nullptr) check_stack(heap_.mutator->stack());
+    check_chunks();
+    expect_total("the lists of blocks", listed_bytes_, heap_.pool.used_bytes());
+  }
+
+ private:
+  void check_generation(const gc::BlockList& generation, BlockState state) {
+    for (const Block& block : generation) {
+      check_listed(block, block.holds_closures(), state);
+      std::size_t occupied = 0;
+      const gc::BlockBitmap bitmap = block.occupied();
+      for (auto run = bitmap.next_set_run(0); run.size() != 0; run = bitmap.next_set_run(run.end)) {
+        occupied += run.size();
+      }
+      expect(block, occupied == block.occupied_words, "its bitmap disagrees with its word count");
+      expect(block, state == BlockState::old || block.cards == 0, "it is young, yet remembered");
+    }
+  }
+
+  void check_stack(const gc::Stack& stack) {
+    const auto check = [&](const gc::StackSegment* segment) {
+      if (segment == nullptr || segment->bytes != gc::block_size) return;
+      const Block& block = gc::block_of(address_of(segment));
+      check_listed(block, block.use == BlockUse::stack, BlockState::no_closures);
+    };
+    for (const auto* segment = &stack.top(); segment != nullptr; segment = segment->below) {
+      check(segment);
+    }
+    check(stack.spare());
+  }
+
+  void check_listed(const Block& block, bool use_fits, BlockState state) {
+    listed_bytes_ += block.bytes();
+    expect(block, use_fits, "its use does not fit the list that it is on");
+    for (Address address = block.start; address < block.end(); address += gc::block_size) {
+      expect(block, gc::state_of(address) == state,
+             "its state does not fit the list that it is on");
+    }
+  }
+
+  void check_chunks() {
+    std::size_t used_blocks = 0;
+    std::size_t carded_bytes = 0;
+    for (const gc::Chunk* chunk : heap_.pool.chunks()) {
+      used_blocks += static_cast<std::size_t>(std::popcount(~chunk->free_blocks));
+      for (std::size_t i = 0; i < gc::blocks_per_chunk; ++i) {
+        const Block& block = chunk->blocks[i];
+        const bool free = (chunk->free_blocks >> i & 1U) != 0;
+        expect(block, free == (block.use == BlockUse::free),
+               "its use disagrees with the free mask");
+        expect(block, !free || (block.state() == BlockState::no_closures && block.pins == 0),
+               "it is free, yet has a generation or a pin");
+        carded_bytes += block.cards != 0 ? block.bytes() : 0;
+      }
+    }
+    expect_total("the free masks", used_blocks * gc::block_size, heap_.pool.used_bytes());
+    expect_total("the blocks with dirty cards", carded_bytes,
+                 heap_.generations.remembered.blocks().bytes());
+  }
+
+  void expect(const Block& block, bool holds, const char* problem) {
+    if (!holds) findings_.bad_accounting(absl::StrFormat("the block at %#x", block.start), problem);
+  }
+
+  void expect_total(const char* place, std::size_t found, std::size_t recorded) {
+    if (found == recorded) return;
+    findings_.bad_accounting(
+        place, absl::StrFormat("they come to %d bytes, but %d are on record", found, recorded));
+  }
+
+  const gc::HeapCore& heap_;
+  Findings& findings_;
+  std::size_t listed_bytes_ = 0;
+};
+
+}  // namespace
+
+void check_accounting(const gc::HeapCore& heap, Findings& findings) { Audit{heap, findings}.run(); }
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::verifier

@@ -1,0 +1,105 @@
+#include "verify/closure_index.hpp"
+
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+
+#include "thunkery/detail/claim.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::verifier {
+namespace {
+
+/// The size of a closure with a valid header, or 0 if it is more than `room` words.
+std::size_t size_within(const Closure& closure, std::size_t room) {
+  const InfoTable& table = *closure.info();
+  // The length is read only if it is inside, and added to only if that cannot wrap around.
+  if (table.has_length() && (room < 2 || closure.length() / word_size > room)) return 0;
+  return closure.size_in_words() <= room ? closure.size_in_words() : 0;
+}
+
+bool is_aligned(const Closure& closure) {
+  const Alignment alignment = closure.info()->alignment;
+  return !detail::needs_padding(alignment) ||
+         (address_of(&closure) % 8 == 0) == (alignment == Alignment::even);
+}
+
+}  // namespace
+
+bool check_header(const Closure& closure, bool is_frame, const Closure* previous,
+                  Findings& findings) {
+  if (closure.is_forwarded()) {
+    findings.bad_header(Invariant::forwarding_header, closure, previous,
+                        "is odd, which means forwarded, but no collection is running");
+  } else if (!looks_like_info_ptr(closure.info().header())) {
+    findings.bad_header(Invariant::invalid_header, closure, previous,
+                        "is not a registered info table");
+  } else if ((closure.info()->kind == Kind::frame) != is_frame) {
+    findings.bad_header(Invariant::invalid_header, closure, previous,
+                        is_frame ? "is the table of a closure, but this is a stack"
+                                 : "is the table of a frame, but this is not a stack");
+  } else {
+    return true;
+  }
+  return false;
+}
+
+ClosureIndex::ClosureIndex(const gc::HeapCore& heap, Findings& findings) {
+  std::uint32_t count = 0;
+  heap.generations.for_each_block([&](const gc::Block& block) { block.observer_index = count++; });
+  starts_.resize(count * gc::BlockBitmap::cell_count);
+
+  heap.generations.for_each_block([&](const gc::Block& block) {
+    const gc::BlockBitmap occupied = block.occupied();
+    for (gc::WordRun run = occupied.next_set_run(0); run.size() != 0;
+         run = occupied.next_set_run(run.end)) {
+      walk(block, run, findings);
+    }
+  });
+  std::sort(unreadable_.begin(), unreadable_.end());
+}
+
+void ClosureIndex::walk(const gc::Block& block, gc::WordRun run, Findings& findings) {
+  const gc::BlockBitmap starts = starts_of(block);
+  const bool reaches_tail = block.use == gc::BlockUse::large && run.end == gc::words_per_block;
+  const std::size_t end = reaches_tail ? block.bytes() / word_size : run.end;
+  const Closure* previous = nullptr;
+
+  for (std::size_t word = run.begin; word < run.end;) {
+    const Closure& closure = *pointer_to<const Closure>(block.address_of_word(word));
+    const bool has_table = (previous != nullptr && closure.info() == previous->info()) ||
+                           check_header(closure, false, previous, findings);
+    const std::size_t size = has_table ? size_within(closure, end - word) : 0;
+    if (size == 0) {
+      if (has_table) {
+        findings.bad_header(Invariant::closure_overrun, closure, previous,
+                            absl::StrFormat("starts %s, which does not fit the %d words allocated",
+                                            describe(closure), end - word));
+      }
+      unreadable_.emplace_back(address_of(&closure), block.address_of_word(end));
+      return;
+    }
+    if (!is_aligned(closure)) {
+      findings.bad_header(Invariant::misaligned_closure, closure, previous,
+                          "starts a closure whose doubles are not aligned to 8 bytes");
+    }
+    if (closure.info()->kind != Kind::filler) starts.set(word);
+    previous = &closure;
+    word += size;
+  }
+}
+
+bool ClosureIndex::is_unreadable(Address address) const {
+  const auto after =
+      std::upper_bound(unreadable_.begin(), unreadable_.end(), std::pair{address, UINTPTR_MAX});
+  return after != unreadable_.begin() && address < std::prev(after)->second;
+}
+
+const Closure* ClosureIndex::closure_around(const gc::Block& block, Address address) const {
+  const Closure* around = nullptr;
+  for_each_closure(block, [&](const Closure& closure) {
+    if (address - address_of(&closure) < closure.size_in_words() * word_size) around = &closure;
+  });
+  return around;
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::verifier

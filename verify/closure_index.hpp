@@ -1,0 +1,54 @@
+// The verifier's first pass: where every closure starts.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <utility>
+
+#include "closures/side_memory.hpp"
+#include "gc/heap_core.hpp"
+#include "verify/findings.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::verifier {
+
+/// Reports a header that is not a registered table of a frame, or of something in the heap.
+bool check_header(const Closure& closure, bool is_frame, const Closure* previous,
+                  Findings& findings);
+
+class ClosureIndex {
+ public:
+  /// Walks every block, and reports bad headers and sizes.
+  ClosureIndex(const gc::HeapCore& heap, Findings& findings);
+
+  /// Requires an address in one of this heap's blocks that holds closures.
+  [[nodiscard]] bool is_start(const gc::Block& block, Address address) const {
+    return starts_of(block).test(gc::word_in_block(address));
+  }
+  /// Whether the address comes after a bad header, which was reported and hides what follows it.
+  [[nodiscard]] bool is_unreadable(Address address) const;
+  /// The closure of this block that the address lies in, if any.
+  [[nodiscard]] const Closure* closure_around(const gc::Block& block, Address address) const;
+
+  /// Calls `visit(const Closure&)` on each sound closure of the block.
+  template <class Visit>
+  void for_each_closure(const gc::Block& block, Visit&& visit) const {
+    const gc::BlockBitmap starts = starts_of(block);
+    for (std::size_t cell = 0; cell < gc::BlockBitmap::cell_count; ++cell) {
+      for (std::uint64_t bits = starts.cell(cell); bits != 0; bits &= bits - 1) {
+        const std::size_t word = cell * 64 + static_cast<std::size_t>(std::countr_zero(bits));
+        visit(*pointer_to<const Closure>(block.address_of_word(word)));
+      }
+    }
+  }
+
+ private:
+  void walk(const gc::Block& block, gc::WordRun run, Findings& findings);
+  [[nodiscard]] gc::BlockBitmap starts_of(const gc::Block& block) const {
+    return gc::BlockBitmap{&starts_[block.observer_index * gc::BlockBitmap::cell_count]};
+  }
+
+  mutable SideVector<std::uint64_t> starts_;
+  SideVector<std::pair<Address, Address>> unreadable_;
+};
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::verifier
