@@ -47,7 +47,7 @@ class HeapCore {
   [[noreturn]] void throw_exhausted(std::size_t request_bytes) const;
 
   /// Brings the bitmaps up to date with all that has been allocated, so the heap can be walked.
-  void publish_allocations();
+  void publish();
 
   [[nodiscard]] Statistics statistics() const;
   [[nodiscard]] Observer* tracing_watcher() const;

@@ -168,7 +168,7 @@ class SlotChecker final : private RootVisitor {
 }  // namespace
 
 std::vector<Violation> verify_core(gc::HeapCore& heap) {
-  heap.publish_allocations();
+  heap.publish();
   Findings findings;
   check_accounting(heap, findings);
   // The other checks rely on the descriptors.

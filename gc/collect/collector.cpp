@@ -37,17 +37,20 @@ std::size_t bytes_in(const Block& block, std::size_t words) {
   return block.use == BlockUse::large && words != 0 ? block.bytes() : words * word_size;
 }
 
-void tally(const Block& block, Outcome& outcome) {
+void tally(const Block& block, std::size_t survivor_words, Outcome& outcome) {
   const std::size_t before = bytes_in(block, block.occupied_words);
-  const std::size_t survivors = bytes_in(block, block.survivor_words);
+  const std::size_t survivors = bytes_in(block, survivor_words);
   if (block.cohort > Cohort::aged) {
     outcome.old_survivors += survivors;
-    return;
-  }
-  (block.cohort == Cohort::aged ? outcome.aged : outcome.nursery) += before;
-  (block.cohort == Cohort::aged ? outcome.aged_survivors : outcome.nursery_survivors) += survivors;
-  if (block.can_move() && static_cast<double>(survivors) < SurvivalModel::sparse * block_size) {
-    outcome.sparse_survivors += survivors;
+  } else if (block.cohort == Cohort::aged) {
+    outcome.aged += before;
+    outcome.aged_survivors += survivors;
+  } else {
+    outcome.nursery += before;
+    outcome.nursery_survivors += survivors;
+    if (block.can_move() && static_cast<double>(survivors) < SurvivalModel::sparse * block_size) {
+      outcome.sparse_survivors += survivors;
+    }
   }
 }
 
@@ -137,25 +140,29 @@ void Collector::trace(const Plan& plan, Outcome& outcome, Check check) {
   outcome.roots += visitor.bytes();
 
   tracer.finish();
-  counters.copied_bytes += tracer.copied_bytes();
 }
 
 void Collector::sweep(BlockList& condemned, Outcome& outcome) {
   while (Block* block = condemned.pop_front()) {
-    model_.observe(*block);
-    tally(*block, outcome);
-    if (has(block->state(), BlockState::mark) && block->survivor_words != block->evacuated_words) {
-      keep(*block);
+    const std::size_t marked =
+        has(block->state(), BlockState::mark) ? block->occupied().count() : 0;
+    model_.observe(*block, marked + block->copied_words);
+    tally(*block, marked + block->copied_words, outcome);
+    heap_.counters.copied_bytes += block->copied_words * word_size;
+    if (marked != 0) {
+      keep(*block, marked);
     } else {
       vacate(*block);
     }
   }
   model_.learn();
+  outcome.aged_forecast = model_.forecast(heap_.generations.aged);
+  if (traces_old(outcome.extent)) outcome.old_forecast = model_.forecast(heap_.generations.old);
 }
 
-void Collector::keep(Block& block) {
+void Collector::keep(Block& block, std::size_t marked_words) {
   Generations& generations = heap_.generations;
-  block.occupied_words = static_cast<std::uint16_t>(block.survivor_words - block.evacuated_words);
+  block.occupied_words = static_cast<std::uint16_t>(marked_words);
   heap_.counters.marked_bytes += bytes_in(block, block.occupied_words);
   if (has(block.state(), BlockState::young)) {
     block.set_state(BlockState::young);

@@ -24,7 +24,7 @@ class Collector {
   template <class Check>
   void trace(const Plan& plan, Outcome& outcome, Check check);
   void sweep(BlockList& condemned, Outcome& outcome);
-  void keep(Block& block);
+  void keep(Block& block, std::size_t marked_words);
   void vacate(Block& block);
 
   HeapCore& heap_;

@@ -1,30 +1,35 @@
 #include "gc/collect/condemn.hpp"
 
+#include <algorithm>
 #include <array>
+#include <bit>
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 namespace {
 
+/// The last half mebibyte has had no time to die, even when ageing does not pay for the rest.
+constexpr Cohort always_aged{1};
+
+// Age is what has been allocated since. It does not depend on the size of the nursery, so what
+// was learnt about a cohort still holds when that changes.
 void assign_cohorts(const BlockList& nursery) {
-  constexpr std::size_t count = static_cast<std::size_t>(Cohort::last_nursery) + 1;
-  std::size_t bytes = 0;
+  constexpr std::size_t age_unit = 8 * block_size;
+  std::size_t age = nursery.bytes();
   for (Block& block : nursery) {
-    bytes += block.bytes();
-    block.cohort =
-        static_cast<Cohort>((bytes / block_size * count - 1) / (nursery.bytes() / block_size));
+    age -= block.bytes();
+    const std::uint64_t units = age / age_unit;
+    const auto half_octaves = static_cast<Cohort>(std::bit_width(units * units));
+    block.cohort = std::min(half_octaves, Cohort::oldest_in_nursery);
   }
 }
 
-// A major collection leaves the young alone: tenuring a thunk at the tip of a stream would drag
-// all that follows it into the old generation.
-BlockState generation_of_survivors(const Block& block, const Plan& plan) {
-  bool young = false;
-  if (plan.extent == Extent::major) {
-    young = block.cohort <= Cohort::aged;
-  } else if (plan.extent == Extent::minor) {
-    young = plan.age_all ? block.cohort < Cohort::aged : block.cohort == Cohort::last_nursery;
-  }
-  return young ? BlockState::young : BlockState::old;
+bool survivors_stay_young(const Block& block, const Plan& plan, bool evacuate) {
+  // A major collection leaves the young alone: tenuring the thunk at the tip of a stream would
+  // drag all that follows it into the old generation.
+  if (plan.extent == Extent::major) return block.cohort <= Cohort::aged;
+  if (plan.extent != Extent::minor || block.cohort >= Cohort::aged) return false;
+  // A block that is kept on a prediction stays young, where a wrong one is cheap to put right.
+  return plan.age_all || !evacuate || block.cohort <= always_aged;
 }
 
 /// Shares the to-space among blocks, sparsest first, without sorting them.
@@ -36,7 +41,8 @@ class EvacuationBudget {
     for (const Block& block : blocks) {
       if (const std::size_t band = band_of(block); band < bands) left_[band] += cost_of(block);
     }
-    auto unshared = static_cast<double>(to_space_bytes);
+    // Running out leaves many blocks half emptied, so some is kept back for a wrong prediction.
+    auto unshared = static_cast<double>(to_space_bytes) * (exact_ ? 1 : 0.875);
     for (double& band : left_) {
       // A byte more than is wanted, so that rounding refuses no block.
       band = std::min(band + 1, unshared);
@@ -86,10 +92,11 @@ BlockList condemn(Generations& generations, const Plan& plan, const SurvivalMode
   EvacuationBudget budget{condemned, plan, model, to_space_bytes};
   for (Block& block : condemned) {
     const bool evacuate = budget.admit(block);
-    block.set_state((evacuate ? BlockState::evacuate : BlockState::mark) |
-                    generation_of_survivors(block, plan));
+    block.set_state(
+        (evacuate ? BlockState::evacuate : BlockState::mark) |
+        (survivors_stay_young(block, plan, evacuate) ? BlockState::young : BlockState::old));
     if (!evacuate) block.occupied().clear();
-    block.survivor_words = block.evacuated_words = 0;
+    block.copied_words = 0;
   }
   return condemned;
 }

@@ -23,8 +23,14 @@ struct Plan {
   Extent extent;
   /// On to-space. Survivors that find no room under it stay where they are.
   Ceiling ceiling;
-  /// If false, only the survivors of the newest nursery cohort stay young.
+  /// If false, only the newest of the nursery's copied survivors stay young.
   bool age_all;
+};
+
+/// What evacuating the sparse blocks among some is expected to copy, and to free besides.
+struct Forecast {
+  std::size_t copied = 0;
+  std::size_t freed = 0;
 };
 
 /// All in bytes.
@@ -35,8 +41,11 @@ struct Outcome {
   std::size_t aged = 0;
   std::size_t aged_survivors = 0;
   std::size_t old_survivors = 0;
-  /// The survivors that were in young blocks too sparse to keep: what to-space was wanted for.
+  /// The nursery's survivors that were in sparse blocks: what to-space was wanted for.
   std::size_t sparse_survivors = 0;
+  /// For the aged blocks, and after a major collection the old ones, as they are left.
+  Forecast aged_forecast{};
+  Forecast old_forecast{};
   /// Stack frames and remembered slots.
   std::size_t roots = 0;
 

@@ -36,18 +36,22 @@ Sizing::Sizing(const Options& options)
       max_capacity_{capacity_within(options.max_heap != 0 ? options.max_heap : unlimited)},
       mutator_limit_{max_capacity_ - std::max(4 * block_size, max_capacity_ / 64)},
       wanted_nursery_{fixed_nursery_ != 0 ? fixed_nursery_ : min_nursery} {
-  resize({});
+  set_allowance({});
+  size_nursery({});
 }
 
 Extent Sizing::choose(const Occupancy& now, std::size_t request_bytes) const {
-  const std::size_t old = now.used - now.young - now.holes;
+  const std::size_t old = now.used - now.young;
   const double survival = ratio(last_.young_survivors(), last_.nursery + last_.aged);
   // The next collection traces, to see whether nearly everything still survives.
   const bool promote = survival > 0.9 && !promoted_in_place_last_;
-  const std::size_t survivors = promote ? now.young : std::min(last_.young_survivors(), now.young);
+  const std::size_t survivors = promote ? now.young : scaled(now.young, survival);
   const std::size_t room_after_minor = minus(allowance_, old + survivors + request_bytes);
 
-  if (room_after_minor < minus(allowance_, live_) / 2) return Extent::major;
+  if (room_after_minor < room_after_major_ / 2) return Extent::major;
+  if (std::min(old_forecast_.freed, now.holes) > room_after_minor) return Extent::major;
+  // At the full allowance a major collection traces one byte for every two that it frees.
+  if (!promote && survivors > room_after_minor / 2) return Extent::major;
   // Without this, a heap whose old generation has died would never learn it, nor shrink.
   if (allocated_since_major_ / 256 > allowance_ && old > base_footprint / 2) return Extent::major;
   return promote ? Extent::promote_in_place : Extent::minor;
@@ -55,28 +59,34 @@ Extent Sizing::choose(const Occupancy& now, std::size_t request_bytes) const {
 
 Plan Sizing::plan(Extent extent) const {
   const std::size_t ceiling = extent == Extent::compacting ? max_capacity_ : allowance_;
-  return {.extent = extent, .ceiling = Ceiling{ceiling}, .age_all = age_all_};
+  return {.extent = extent, .ceiling = Ceiling{ceiling}, .age_all = ageing_suspended_ == 0};
 }
 
 void Sizing::update(const Outcome& outcome, const Occupancy& now) {
   promoted_in_place_last_ = outcome.extent == Extent::promote_in_place;
   allocated_since_major_ += std::min(outcome.nursery, SIZE_MAX - allocated_since_major_);
   if (traces_old(outcome.extent)) {
-    old_live_ = outcome.old_survivors + now.stacks_and_handles;
-    live_ = old_live_ + outcome.young_survivors();
+    live_ = outcome.old_survivors + outcome.young_survivors() + now.stacks_and_handles;
+    old_forecast_ = outcome.old_forecast;
     std::shift_right(recent_live_.begin(), recent_live_.end(), 1);
     recent_live_.front() = live_;
     allocated_since_major_ = 0;
+    set_allowance(now);
   }
   if (outcome.extent == Extent::minor || outcome.extent == Extent::major) learn_survival(outcome);
-  resize(now);
+  size_nursery(now);
 }
 
 void Sizing::learn_survival(const Outcome& outcome) {
   last_ = outcome;
   // Ageing copies survivors twice, which pays only if most of them die in between.
-  if (outcome.aged != 0)
-    age_all_ = outcome.aged_survivors < std::max(outcome.aged / 2, min_nursery / 16);
+  if (traces_old(outcome.extent)) {
+    ageing_suspended_ = 0;
+  } else if (ageing_suspended_ > 0) {
+    --ageing_suspended_;
+  } else if (outcome.aged_survivors > std::max(outcome.aged / 2, outcome.nursery / 16)) {
+    ageing_suspended_ = 8;
+  }
   if (fixed_nursery_ != 0) return;
 
   // A small nursery stays in the cache, so it is best while little survives it.
@@ -89,7 +99,7 @@ void Sizing::learn_survival(const Outcome& outcome) {
   }
 }
 
-void Sizing::resize(const Occupancy& now) {
+void Sizing::set_allowance(const Occupancy& now) {
   const std::size_t peak = *std::max_element(recent_live_.begin(), recent_live_.end());
   const std::size_t by_rule =
       capacity_within(scaled(peak + (base_footprint + 2 * fixed_nursery_) / footprint_per_live_byte,
@@ -97,12 +107,20 @@ void Sizing::resize(const Occupancy& now) {
   // Pinned and large closures can waste more than the rule allows. The program must still run.
   const std::size_t least = now.used + std::max(4 * min_nursery, live_ / 4);
   allowance_ = std::min(std::max(by_rule, least), mutator_limit_);
+  room_after_major_ = minus(allowance_, now.used);
+}
 
-  // The nursery leaves to-space for what is likely to be copied out of it.
+void Sizing::size_nursery(const Occupancy& now) {
+  // The nursery leaves to-space for what is likely to be copied.
   const std::size_t room = minus(allowance_, now.used);
-  const double copied = std::min(ratio(last_.sparse_survivors, last_.nursery), 1.0);
-  const std::size_t fitting = std::min(scaled(room, 1 / (1.0625 + copied)),
-                                       std::max(room / 2, minus(room, last_.sparse_survivors)));
+  const double unfilled = std::min(ratio(now.holes, old_forecast_.freed), 1.0);
+  const std::size_t older = last_.aged_forecast.copied + scaled(old_forecast_.copied, unfilled);
+  const double share = std::min(ratio(last_.sparse_survivors, last_.nursery), 1.0);
+  constexpr double margin = 1.25;
+  const std::size_t fitting =
+      std::clamp(std::min(scaled(minus(room, scaled(older, margin)), 1 / (1 + margin * share)),
+                          minus(room, scaled(older + last_.sparse_survivors, margin))),
+                 room / 2, room - room / 16);
   nursery_ = std::max(std::min(wanted_nursery_, fitting) / block_size, std::size_t{1}) * block_size;
   trigger_ = std::min(now.used + nursery_, mutator_limit_);
 }

@@ -49,7 +49,8 @@ class Sizing {
 
  private:
   void learn_survival(const Outcome& outcome);
-  void resize(const Occupancy& now);
+  void set_allowance(const Occupancy& now);
+  void size_nursery(const Occupancy& now);
 
   std::size_t fixed_nursery_;
   std::size_t max_capacity_;
@@ -63,13 +64,16 @@ class Sizing {
 
   // From the latest major collections.
   std::size_t live_ = 0;
-  std::size_t old_live_ = 0;
+  std::size_t room_after_major_ = 0;
   std::array<std::size_t, 4> recent_live_{};
   std::size_t allocated_since_major_ = 0;
 
+  Forecast old_forecast_;
+
   // From the latest collection that traced.
   Outcome last_{.extent = Extent::minor};
-  bool age_all_ = true;
+  /// How many more collections will not age all of their survivors.
+  int ageing_suspended_ = 0;
   bool promoted_in_place_last_ = false;
 };
 

@@ -10,16 +10,34 @@ SurvivalModel::SurvivalModel() {
               CohortRecord{.rate = 0, .rate_if_any = 0});
 }
 
-void SurvivalModel::observe(const Block& block) {
+Forecast SurvivalModel::forecast(const BlockList& blocks) const {
+  Forecast total;
+  for (const Block& block : blocks) {
+    if (!block.can_move() || density(block) >= sparse) continue;
+    const auto copied = static_cast<std::size_t>(survivors(block));
+    total.copied += copied;
+    total.freed += block_size - copied;
+  }
+  return total;
+}
+
+void SurvivalModel::observe(const Block& block, std::size_t survivor_words) {
   if (block.use != BlockUse::small) return;
   CohortRecord& cohort = cohorts_[static_cast<std::size_t>(block.cohort)];
   cohort.occupied += block.occupied_words;
-  cohort.occupied_if_any += block.survivor_words != 0 ? block.occupied_words : 0U;
-  cohort.survivors += block.survivor_words;
+  cohort.occupied_if_any += survivor_words != 0 ? block.occupied_words : 0U;
+  cohort.survivors += survivor_words;
 }
 
 void SurvivalModel::learn() {
-  for (CohortRecord& cohort : cohorts_) {
+  for (std::size_t i = 0; i < cohorts_.size(); ++i) {
+    CohortRecord& cohort = cohorts_[i];
+    cohort.seen = cohort.seen || cohort.occupied_if_any != 0;
+    // The best guess for an age that has never been seen is the one before it.
+    if (!cohort.seen && i > 0 && static_cast<Cohort>(i) <= Cohort::aged) {
+      cohort.rate = cohorts_[i - 1].rate;
+      cohort.rate_if_any = cohorts_[i - 1].rate_if_any;
+    }
     const auto survivors = static_cast<double>(cohort.survivors);
     if (cohort.occupied != 0) cohort.rate = survivors / static_cast<double>(cohort.occupied);
     if (cohort.occupied_if_any != 0) {

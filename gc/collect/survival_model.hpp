@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 
+#include "gc/collect/plan.hpp"
 #include "gc/memory/block.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
@@ -26,8 +27,10 @@ class SurvivalModel {
     return fullness(block) * of(block).rate * block_size;
   }
 
+  [[nodiscard]] Forecast forecast(const BlockList& blocks) const;
+
   /// Called on each traced block, while `occupied_words` is still as it was before.
-  void observe(const Block& block);
+  void observe(const Block& block, std::size_t survivor_words);
   /// Ends a collection's observations.
   void learn();
 
@@ -39,6 +42,7 @@ class SurvivalModel {
   struct CohortRecord {
     double rate = 1;
     double rate_if_any = 1;
+    bool seen = false;
     // In words, during one collection.
     std::size_t occupied = 0;
     std::size_t occupied_if_any = 0;

@@ -4,13 +4,11 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <span>
 
-#include "gc/collect/plan.hpp"
+#include "closures/shape.hpp"
 #include "gc/collect/work_list.hpp"
 #include "gc/memory/chunk_map.hpp"
 #include "gc/spaces/generations.hpp"
-#include "thunkery/closure.hpp"
 #include "thunkery/detail/claim.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
@@ -18,29 +16,29 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 /// Follows slots into condemned blocks. Each block's state says whether its closures are copied
 /// or marked where they are, and which generation they will be in.
 ///
-/// Copying is depth-first, which keeps a structure together for the mutator. Marking has no such
-/// reason, so it goes through a short queue that gives prefetches time to arrive.
+/// The unit of work is a cluster: a closure and all that it reaches without leaving its block.
+/// Inside one there are no lookups and few cache misses, and copies stay together. An edge to
+/// another block is prefetched and then waits its turn in a queue, so that many misses overlap.
 ///
 /// `Check` is called on each slot before it is followed. Nothing here recurses or can fail.
 template <class Check>
 class Tracer {
  public:
   Tracer(Generations& generations, WorkList& work, Ceiling ceiling, Check check)
-      : generations_{generations},
-        ceiling_{ceiling},
-        check_{check},
-        bottom_{work.slots.data()},
-        top_{bottom_} {}
+      : generations_{generations}, work_{work}, ceiling_{ceiling}, check_{check}, top_{bottom()} {}
 
-  /// Traces from a slot outside the heap's closures, by the next flush(). Returns whether its
-  /// closure will be young.
+  /// Traces from a slot, by the next flush(). Returns whether its closure will be young.
   [[gnu::always_inline]] bool add_root(Value& slot) {
-    const BlockState state = push_if_condemned(slot, top_);
-    if (top_ == bottom_ + WorkList::root_capacity) drain();
+    if (slot.is_immediate()) return false;
+    const BlockState state = state_of(slot.bits());
+    if (has(state, BlockState::condemned)) {
+      enqueue(slot);
+      if (queued() == queue_size) drain(queue_size - 1);
+    }
     return has(state, BlockState::young);
   }
 
-  /// Traces from a slot that lies in a block, and remembers it if it will need to be.
+  /// The same for a slot that lies in a block, which is remembered if it will need to be.
   [[gnu::always_inline]] void add_heap_root(Value& slot) {
     if (add_root(slot) && has(state_of(address_of(&slot)), BlockState::old)) {
       generations_.remembered.add(slot);
@@ -48,13 +46,13 @@ class Tracer {
   }
 
   /// Brings every root so far up to date.
-  void flush() { drain(); }
+  void flush() { drain(0); }
 
   /// Traces all that is left.
   void finish() {
-    for (drain(); spilled_ || !large_.empty(); drain()) {
+    for (flush(); spilled_ || !large_.empty(); flush()) {
       if (const Block* block = large_.pop_front()) {
-        closure_in(*block).for_each_slot([&](Value& slot) { add_heap_root(slot); });
+        large_closure_in(*block).for_each_slot([&](Value& slot) { add_heap_root(slot); });
       } else {
         spilled_ = false;
         generations_.remembered.drain([&](Value& slot) { add_heap_root(slot); });
@@ -62,138 +60,163 @@ class Tracer {
     }
   }
 
-  [[nodiscard]] std::size_t copied_bytes() const { return copied_words_ * word_size; }
-
  private:
-  static constexpr std::size_t mark_queue_size = 16;
+  static constexpr std::size_t queue_size = 32;
+  static constexpr Address cache_line = 64;
 
-  [[gnu::noinline]] void drain() {
-    Value** top = top_;
-    std::array<Value*, mark_queue_size> queue;  // NOLINT(*-member-init): written before it is read
-    std::size_t queue_in = 0;
-    std::size_t queue_out = 0;
-    while (true) {
-      if (top != bottom_) [[likely]] {
-        Value& slot = **--top;
-        check_(slot);
-        const BlockState state = state_of(slot.bits());
-        if (has(state, BlockState::evacuate) && evacuate(slot, state, top)) continue;
-        // A slot that was queued twice points to a copy by its second turn.
-        if (!has(state, BlockState::condemned)) continue;
-        __builtin_prefetch(slot.closure());
-        queue[queue_in++ % mark_queue_size] = &slot;
-        if (queue_in - queue_out < mark_queue_size) continue;
-      } else if (queue_in == queue_out) {
+  [[nodiscard]] Value** bottom() const { return work_.between_blocks.data(); }
+  [[nodiscard]] std::size_t queued() const { return queue_in_ - queue_out_; }
+
+  /// Works until the work list is empty and at most `keep` slots are queued.
+  [[gnu::noinline]] void drain(std::size_t keep) {
+    while (queued() > keep) {
+      Value& slot = *queue_[queue_out_++ % queue_size];
+      Value** const first_new = top_;
+      // A slot that was listed twice may point to a copy by its second turn, and is then neither.
+      const BlockState state = state_of(slot.bits());
+      if (has(state, BlockState::mark)) {
+        mark_cluster(slot, state);
+      } else if (has(state, BlockState::evacuate)) {
+        evacuate_cluster(slot, state);
+      }
+      if (top_ == bottom()) continue;
+      // The edge found last is a list's way onward. Taking it last keeps the work list short.
+      std::reverse(first_new, top_);
+      if (top_ > bottom() + WorkList::soft_capacity) [[unlikely]] {
+        spill();
+      }
+      while (top_ != bottom() && queued() < queue_size) enqueue(**--top_);
+    }
+  }
+
+  /// Prefetches the closure, its mark, and what lies just before it: usually its children.
+  [[gnu::always_inline]] void enqueue(Value& slot) {
+    const Address fields = Address{slot.bits()} + 3 * word_size - 1;
+    for (Address back = 0; back < 3 * cache_line; back += cache_line) {
+      __builtin_prefetch(pointer_to<void>(fields - back));
+    }
+    __builtin_prefetch(&chunk_entry(slot.bits())->occupied[word_in_chunk(slot.bits()) / 64]);
+    queue_[queue_in_++ % queue_size] = &slot;
+  }
+
+  /// Calls `within(Value&)` on the closure's slots that point into the block of `origin`, and
+  /// lists those that point into other condemned blocks.
+  [[gnu::always_inline]] void scan(const Closure& closure, auto shape, Address origin,
+                                   BlockState own, auto within) {
+    shape.for_each_slot(
+        closure, [&](Value & slot) __attribute__((always_inline)) {
+          const Value target = slot;
+          if (target.is_immediate()) return;
+          if ((target.bits() ^ origin) < block_size) [[likely]] {
+            return within(slot);
+          }
+          const BlockState state = state_of(target.bits());
+          if (has(state, BlockState::young) && !has(own, BlockState::young)) remember(slot);
+          if (has(state, BlockState::condemned)) *top_++ = &slot;
+        });
+  }
+
+  [[gnu::always_inline]] void evacuate_cluster(Value& first, BlockState state) {
+    const Address origin = first.bits();
+    BumpAllocator& to_space =
+        has(state, BlockState::young) ? generations_.ageing : generations_.promotion;
+    TopCachedStack<Value*> cluster{work_.cluster_slots.data()};
+    cluster.push(&first);
+    std::size_t copied_words = 0;
+    do {
+      Value& slot = *cluster.pop();
+      check_(slot);
+      Closure& closure = *slot.closure();
+      if (closure.is_forwarded()) {
+        follow_forwarding(slot);
+        continue;
+      }
+      const Alignment alignment = closure.info()->alignment;
+      const Tag tag = closure.info()->tag;
+      const bool copied = with_shape(
+          closure, [&](auto shape) __attribute__((always_inline)) {
+            const Address room =
+                to_space.allocate(detail::room_for(shape.words, alignment), ceiling_);
+            if (room == 0) [[unlikely]] {
+              return false;
+            }
+            void* copy = pointer_to<void>(detail::align_within(room, shape.words, alignment));
+            std::memcpy(copy, &closure, shape.words * word_size);
+            closure.forward_to(static_cast<Closure*>(copy));
+            slot = Value::pointer(static_cast<Closure*>(copy), tag);
+            copied_words += shape.words;
+            scan(*static_cast<Closure*>(copy), shape, origin, state,
+                 [&](Value& inner) { cluster.push(&inner); });
+            return true;
+          });
+      if (!copied) [[unlikely]] {
+        give_up_evacuating(slot, cluster);
         break;
       }
-      mark(*queue[queue_out++ % mark_queue_size], top);
-    }
-    top_ = top;
+    } while (!cluster.empty());
+    std::uint16_t& total = block_of(origin).copied_words;
+    total = static_cast<std::uint16_t>(total + copied_words);
   }
 
-  /// False if there is no to-space, in which case the closure's block is now one to mark.
-  [[gnu::always_inline]] bool evacuate(Value& slot, BlockState state, Value**& top) {
-    Closure& closure = *slot.closure();
-    if (closure.is_forwarded()) {
-      follow_forwarding(slot);
-      return true;
-    }
-    const InfoTable& table = *closure.info();
-    const std::size_t words = size_of(closure, table);
-    const bool stays_young = has(state, BlockState::young);
-    BumpAllocator& to_space = stays_young ? generations_.ageing : generations_.promotion;
-    const Address room = to_space.allocate(detail::room_for(words, table.alignment), ceiling_);
-    if (room == 0) [[unlikely]] {
-      keep_in_place(block_of(slot.bits()));
-      return false;
-    }
-    auto& copy = *pointer_to<Closure>(detail::align_within(room, words, table.alignment));
-    move_words(copy, closure, words);
-    count_survivor(block_of(slot.bits()), words);
-    copied_words_ += words;
-    closure.forward_to(&copy);
-    slot = Value::pointer(&copy, table.tag);
-    scan(copy, table, stays_young, top);
-    return true;
+  /// With no to-space left, the rest of the block's closures are marked in place. It then has
+  /// both states, and is the only kind of marked block that holds forwarding addresses.
+  [[gnu::noinline]] void give_up_evacuating(Value& slot, TopCachedStack<Value*> cluster) {
+    const Block& block = block_of(slot.bits());
+    block.set_state(block.state() | BlockState::mark);
+    block.occupied().clear();
+    // This one may be a root, which must not be spilled. Its cluster has just left the queue.
+    enqueue(slot);
+    while (!cluster.empty()) *top_++ = cluster.pop();
   }
 
-  [[gnu::always_inline]] void mark(Value& slot, Value**& top) {
-    const Address address = slot.address();
-    const BlockState state = state_of(address);
-    if (!has(state, BlockState::mark)) return;
-    Chunk& chunk = *chunk_entry(address);
-    std::uint64_t* cells = &chunk.occupied[word_in_chunk(address) / 64];
-    const std::size_t bit = word_in_chunk(address) % 64;
-    if ((cells[0] >> bit & 1U) != 0) return;
-
-    const Closure& closure = *slot.closure();
-    if (closure.is_forwarded()) [[unlikely]] {
-      follow_forwarding(slot);
-      return;
+  [[gnu::always_inline]] void mark_cluster(Value& first, BlockState state) {
+    const Address origin = first.bits();
+    const BlockBitmap marks{
+        &chunk_entry(origin)->occupied[word_in_chunk(origin / block_size * block_size) / 64]};
+    TopCachedStack<const Closure*> cluster{work_.cluster_closures.data()};
+    const auto reach = [&](Value & slot) __attribute__((always_inline)) {
+      check_(slot);
+      if (has(state, BlockState::evacuate) && slot.closure()->is_forwarded()) [[unlikely]] {
+        return follow_forwarding(slot);
+      }
+      cluster.push(slot.closure());
+    };
+    reach(first);
+    // A long cluster is a dense one, and mostly runs backwards from where it was entered.
+    for (Address ahead = origin - cache_line; !cluster.empty(); ahead -= cache_line) {
+      __builtin_prefetch(pointer_to<void>(ahead));
+      const Closure& closure = *cluster.pop();
+      const std::size_t word = word_in_block(address_of(&closure));
+      if (marks.test(word)) continue;
+      with_shape(
+          closure, [&](auto shape) __attribute__((always_inline)) {
+            if (shape.words <= 64) {
+              marks.set_short(word, shape.words);
+            } else if (!mark_long(closure, shape.words)) {
+              return;
+            }
+            scan(closure, shape, origin, state, reach);
+          });
     }
-    const InfoTable& table = *closure.info();
-    Block& block = block_of(address);
-    if (table.fits_mask()) [[likely]] {
-      const std::uint64_t run = (std::uint64_t{2} << table.payload_words) - 1;
-      cells[0] |= run << bit;
-      cells[1] |= run >> 1U >> (63 - bit);
-      count_survivor(block, std::size_t{1} + table.payload_words);
-    } else if (!mark_long(block, closure)) {
-      return;
-    }
-    scan(closure, table, has(state, BlockState::young), top);
   }
 
   /// False if the closure is large: those are scanned later, a few slots at a time.
-  [[gnu::noinline]] bool mark_long(Block& block, const Closure& closure) {
+  [[gnu::noinline]] bool mark_long(const Closure& closure, std::size_t words) {
+    Block& block = block_of(address_of(&closure));
     const std::size_t first = word_in_block(address_of(&closure));
-    const WordRun run{first, std::min(first + closure.size_in_words(), words_per_block)};
-    block.occupied().set(run);
-    count_survivor(block, run.size());
+    block.occupied().set({first, std::min(first + words, words_per_block)});
     if (block.use == BlockUse::large) large_.push_back(block);
     return block.use != BlockUse::large;
-  }
-
-  [[gnu::always_inline]] void scan(const Closure& closure, const InfoTable& table, bool is_young,
-                                   Value**& top) {
-    closure.for_each_slot(
-        table, [&](Value & slot) __attribute__((always_inline)) {
-          if (has(push_if_condemned(slot, top), BlockState::young) && !is_young) [[unlikely]] {
-            remember(slot);
-          }
-        });
-    if (top > bottom_ + WorkList::soft_capacity) [[unlikely]] {
-      top = spill(top);
-    }
-  }
-
-  [[gnu::always_inline]] static BlockState push_if_condemned(Value& slot, Value**& top) {
-    const Value value = slot;
-    if (value.is_immediate()) return BlockState::no_closures;
-    const BlockState state = state_of(value.bits());
-    if (has(state, BlockState::condemned)) {
-      __builtin_prefetch(pointer_to<void>(value.bits()), 1);
-      *top++ = &slot;
-    }
-    return state;
   }
 
   [[gnu::noinline]] void remember(const Value& slot) { generations_.remembered.add(slot); }
 
   /// The remembered set can hold any slot of the heap, and finish() comes back for them.
-  [[gnu::noinline]] Value** spill(Value** top) {
-    Value** first = bottom_ + WorkList::root_capacity;
-    Value** last = first + WorkList::soft_capacity / 2;
-    std::for_each(first, last, [&](const Value* slot) { remember(*slot); });
+  [[gnu::noinline]] void spill() {
+    Value** kept = top_ - WorkList::soft_capacity / 2;
+    std::for_each(bottom(), kept, [&](const Value* slot) { remember(*slot); });
     spilled_ = true;
-    return std::copy(last, top, first);
-  }
-
-  [[gnu::noinline]] static void keep_in_place(Block& block) {
-    const bool young = has(block.state(), BlockState::young);
-    block.set_state(BlockState::mark | (young ? BlockState::young : BlockState::old));
-    block.occupied().clear();
-    block.evacuated_words = block.survivor_words;
+    top_ = std::copy(kept, top_, bottom());
   }
 
   [[gnu::always_inline]] static void follow_forwarding(Value& slot) {
@@ -201,41 +224,21 @@ class Tracer {
     slot = slot.tag() == Tag::unknown ? copy->value() : Value::pointer(copy, slot.tag());
   }
 
-  [[gnu::always_inline]] static std::size_t size_of(const Closure& closure,
-                                                    const InfoTable& table) {
-    return table.fits_mask() ? std::size_t{1} + table.payload_words : closure.size_in_words();
-  }
-
-  [[gnu::always_inline]] static void count_survivor(Block& block, std::size_t words) {
-    block.survivor_words = static_cast<std::uint16_t>(block.survivor_words + words);
-  }
-
-  /// Most closures have two to four words, which two overlapping moves copy without a loop.
-  [[gnu::always_inline]] static void move_words(Closure& to, const Closure& from,
-                                                std::size_t words) {
-    auto* target = reinterpret_cast<Word*>(&to);
-    const auto* source = reinterpret_cast<const Word*>(&from);
-    if (words - 2 <= 2) [[likely]] {
-      std::memcpy(target, source, 2 * word_size);
-      std::memcpy(target + words - 2, source + words - 2, 2 * word_size);
-    } else {
-      std::memcpy(target, source, words * word_size);
-    }
-  }
-
-  /// Marking leaves out any filler before a large closure, so it starts at the first marked word.
-  static const Closure& closure_in(const Block& block) {
+  /// Marking leaves out any filler before it, so it starts at the first marked word.
+  static const Closure& large_closure_in(const Block& block) {
     return *pointer_to<Closure>(block.address_of_word(block.occupied().next_set_run(0).begin));
   }
 
   Generations& generations_;
+  WorkList& work_;
   Ceiling ceiling_;
   [[no_unique_address]] Check check_;
-  Value** bottom_;
   Value** top_;
+  std::size_t queue_in_ = 0;
+  std::size_t queue_out_ = 0;
+  std::array<Value*, queue_size> queue_{};
   BlockQueue large_;
   bool spilled_ = false;
-  std::size_t copied_words_ = 0;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -3,25 +3,38 @@
 
 #include <array>
 #include <cstddef>
+#include <utility>
 
 #include "gc/memory/block_bitmap.hpp"
+#include "thunkery/closure.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
-/// Storage for a stack of fixed size, so that tracing never allocates.
-///
-///   | roots | spillable ...                 | slack |
-///           ^ root_capacity                 ^ soft_capacity
-///
-/// When it fills, the tracer moves the older spillable half to the remembered set. Roots are not
-/// in the heap and cannot go there, so they only ever occupy the bottom.
+/// Storage for stacks of fixed size, so that tracing never allocates. One block has at most
+/// `words_per_block` slots, so none needs a check while a block is being traced.
 struct WorkList {
-  static constexpr std::size_t root_capacity = 32;
-  static constexpr std::size_t soft_capacity = 24'576;
-  /// Room for every slot of one small closure, so that there is one check for each closure.
-  static constexpr std::size_t slack = max_small_size / word_size;
+  /// Past this, the older slots are moved to the remembered set.
+  static constexpr std::size_t soft_capacity = 16'384;
 
-  std::array<Value*, soft_capacity + slack> slots;
+  std::array<Value*, words_per_block> cluster_slots;
+  std::array<const Closure*, words_per_block> cluster_closures;
+  std::array<Value*, soft_capacity + words_per_block> between_blocks;
+};
+
+/// A stack of pointers whose top is a local variable, so that following a list does not wait for
+/// each link to go to memory and back.
+template <class Pointer>
+class TopCachedStack {
+ public:
+  explicit TopCachedStack(Pointer* storage) : rest_{storage} {}
+
+  [[nodiscard]] bool empty() const { return top_ == nullptr; }
+  void push(Pointer item) { *rest_++ = std::exchange(top_, item); }
+  Pointer pop() { return std::exchange(top_, *--rest_); }
+
+ private:
+  Pointer top_ = nullptr;
+  Pointer* rest_;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

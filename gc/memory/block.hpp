@@ -31,8 +31,8 @@ enum class BlockUse : std::uint8_t {
 
 /// Blocks whose closures are of a similar age, and so are likely to survive alike.
 enum class Cohort : std::uint8_t {
-  first_nursery = 0,  // the nursery is cut into eight, in order of allocation
-  last_nursery = 7,
+  newest = 0,  ///< the nursery's cohorts go back from here, two for each doubling of age
+  oldest_in_nursery = 24,
   aged,
   promoted,  ///< old, and filled since the last major collection
   settled,   ///< old, and left alone since that collection marked it
@@ -56,10 +56,8 @@ struct Block {
   /// For an observer to number the blocks by. The collector never reads it.
   mutable std::uint32_t observer_index;
   std::uint16_t occupied_words;
-  /// Traced in this block by the current collection.
-  std::uint16_t survivor_words;
-  /// Those of them that were copied out before to-space ran out.
-  std::uint16_t evacuated_words;
+  /// Copied out of this block by the current collection.
+  std::uint16_t copied_words;
   /// Valid while the block is among those with holes.
   std::uint16_t largest_hole_words;
   std::uint16_t hole_words;
@@ -98,8 +96,7 @@ struct Chunk {
   /// Bit i is set if block i is free.
   std::uint64_t free_blocks;
   std::array<Block, blocks_per_chunk> blocks;
-  /// One cell longer than it needs, so that marking can write two cells without a test.
-  std::array<std::uint64_t, words_per_chunk / 64 + 1> occupied;
+  std::array<std::uint64_t, words_per_chunk / 64> occupied;
   /// The slots in the remembered set.
   std::array<std::uint64_t, words_per_chunk / 64> remembered;
 };

@@ -39,6 +39,25 @@ class BlockBitmap {
   void set(std::size_t word) const { cells_[word / 64] |= std::uint64_t{1} << word % 64; }
   void clear() const { std::fill_n(cells_, cell_count, 0); }
 
+  [[nodiscard]] std::size_t count() const {
+    std::size_t total = 0;
+    for (std::size_t i = 0; i < cell_count; ++i) {
+      // Most cells are empty or full, and counting bits is a call on baseline x86-64.
+      const std::uint64_t bits = cells_[i];
+      total += bits + 1 <= 1 ? bits & 64U : static_cast<std::size_t>(std::popcount(bits));
+    }
+    return total;
+  }
+
+  /// Sets from 1 to 64 bits.
+  void set_short(std::size_t first, std::size_t count) const {
+    const std::uint64_t run = UINT64_MAX >> (64 - count);
+    cells_[first / 64] |= run << first % 64;
+    if (first % 64 + count > 64) [[unlikely]] {
+      cells_[first / 64 + 1] |= run >> (64 - first % 64);
+    }
+  }
+
   /// Requires a run that is not empty.
   void set(WordRun run) const {
     const std::size_t first = run.begin / 64;

@@ -49,6 +49,11 @@ Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling) noex
     if (!grow((count + blocks_per_chunk - 1) / blocks_per_chunk)) return nullptr;
     start = find_run(count);
   }
+  if (use == BlockUse::stack) {
+    // A stack grows down. If its blocks do too, the processor can prefetch from one into the next.
+    const Chunk& chunk = *chunk_entry(start);
+    start = chunk.blocks[std::bit_width(chunk.free_blocks) - 1].start;
+  }
   for (std::size_t i = 0; i < count; ++i) {
     Block& block = block_of(start + i * block_size);
     block.chunk->free_blocks &= ~bit_of(block);

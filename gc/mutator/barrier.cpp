@@ -1,6 +1,8 @@
 // The slow half of the write barrier, and the barrier for stores in bulk.
 #include <algorithm>
 #include <cstring>
+#include <span>
+#include <utility>
 
 #include "gc/heap_core.hpp"
 #include "thunkery/array.hpp"
@@ -32,6 +34,11 @@ void remember_if_young(const Value& slot) {
 void detail::remember(const Value& slot) noexcept {
   gc::Block& block = gc::block_of(address_of(&slot));
   block.chunk->heap->generations.remembered.add(block, slot);
+}
+
+void detail::flush_store_buffer(Registers& registers) noexcept {
+  const std::size_t count = std::exchange(registers.buffered_stores, 0);
+  for (const Value* slot : std::span{registers.store_buffer}.first(count)) remember(*slot);
 }
 
 void detail::remember_fields(const Closure& closure) {

@@ -18,13 +18,13 @@ void Mutator::set_interrupt_handler(std::function<void(Mutator&)> handler) {
   core_->set_interrupt_handler(std::move(handler));
 }
 
-void* detail::claim_slowly(Mutator& mutator, std::size_t bytes, Placement placement,
-                           Interrupts interrupts, std::span<Value> kept) {
+Address detail::claim_slowly(Mutator& mutator, std::span<Value> kept, std::size_t bytes,
+                             Placement placement, Interrupts interrupts) {
   const KeepAlive keep{mutator.registers(), kept};
   if (interrupts == Interrupts::served && mutator.registers().limit.load() == 0) {
     mutator.core().serve_interrupts();
   }
-  return pointer_to<void>(mutator.core().claim(bytes, placement));
+  return mutator.core().claim(bytes, placement);
 }
 
 void detail::poll_slowly(Mutator& mutator, std::span<Value> kept) {
@@ -32,7 +32,7 @@ void detail::poll_slowly(Mutator& mutator, std::span<Value> kept) {
   mutator.core().serve_interrupts();
 }
 
-void detail::collect_now(Mutator& mutator, Collection collection, std::span<Value> kept) {
+void detail::collect_now(Mutator& mutator, std::span<Value> kept, Collection collection) {
   const KeepAlive keep{mutator.registers(), kept};
   gc::HeapCore& heap = mutator.heap().core();
   if (collection == Collection::major) heap.sizing.forget_peaks();

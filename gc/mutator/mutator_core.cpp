@@ -1,5 +1,7 @@
 #include "gc/mutator/mutator_core.hpp"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <stdexcept>
 #include <utility>
 
@@ -26,7 +28,7 @@ MutatorCore::MutatorCore(Mutator& mutator, HeapCore& heap)
 }
 
 MutatorCore::~MutatorCore() {
-  publish_area();
+  publish();
   heap_.mutator = nullptr;
 }
 
@@ -104,11 +106,10 @@ void MutatorCore::serve_interrupts() {
   }
   limit_.mask(Reason::interrupt);
   restore_limit();
-  const auto unmask = [&] {
+  const absl::Cleanup unmask = [&] {
     limit_.unmask(Reason::interrupt);
     restore_limit();
   };
-  const detail::AtExit<decltype(unmask)> at_exit{unmask};
   (*handler)(mutator_);
 }
 
@@ -119,8 +120,13 @@ void MutatorCore::publish_area() {
   published_ = registers_.hp;
 }
 
-void MutatorCore::give_up_area() {
+void MutatorCore::publish() {
   publish_area();
+  detail::flush_store_buffer(registers_);
+}
+
+void MutatorCore::give_up_area() {
+  publish();
   set_area(nullptr);
   restore_limit();
 }

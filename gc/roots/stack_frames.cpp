@@ -31,7 +31,7 @@ Address detail::push_root_slowly(Mutator& mutator) {
   return mutator.core().grow_stack(words_of<RootFrame> * word_size);
 }
 
-Address detail::push_slowly(Mutator& mutator, std::size_t bytes, std::span<Value> kept) {
+Address detail::push_slowly(Mutator& mutator, std::span<Value> kept, std::size_t bytes) {
   const KeepAlive keep{mutator.registers(), kept};
   return mutator.core().grow_stack_or_collect(bytes);
 }

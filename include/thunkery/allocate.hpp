@@ -59,7 +59,7 @@ template <detail::FixedClosure T>
 
 /// Allocates a `T` that never moves.
 template <detail::FixedClosure T>
-Ref<T> make_pinned(Site auto&& site, auto&&... fields) {
+[[gnu::always_inline]] inline Ref<T> make_pinned(Site auto&& site, auto&&... fields) {
   return detail::Builder<T>::make(detail::safe_point(site), Placement::pinned, fields...);
 }
 

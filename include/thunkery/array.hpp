@@ -75,8 +75,9 @@ struct RawArray : detail::Sequence<Element, Layout::bytes> {};
 using Bytes = RawArray<char>;
 
 /// Allocates an array with every element set to `element`.
-Ref<Array> make_array(Site auto&& site, std::size_t length, Value element = {},
-                      Placement placement = Placement::movable) {
+[[gnu::always_inline]] inline Ref<Array> make_array(Site auto&& site, std::size_t length,
+                                                    Value element = {},
+                                                    Placement placement = Placement::movable) {
   const Closure* closure =
       detail::claim_sequence(detail::safe_point(site), info_of<Array>(), detail::description<Array>,
                              length, placement, element);
@@ -88,8 +89,8 @@ Ref<Array> make_array(Site auto&& site, std::size_t length, Value element = {},
 
 /// Allocates an array of zeros.
 template <detail::RawType Element>
-Ref<RawArray<Element>> make_raw_array(Site auto&& site, std::size_t length,
-                                      Placement placement = Placement::movable) {
+[[gnu::always_inline]] inline Ref<RawArray<Element>> make_raw_array(
+    Site auto&& site, std::size_t length, Placement placement = Placement::movable) {
   using T = RawArray<Element>;
   if (length > max_array_bytes / sizeof(Element)) detail::throw_too_long(length);
   const std::size_t bytes = length * sizeof(Element);

@@ -20,7 +20,9 @@ class Closure {
   /// Starts a closure in raw memory. The caller fills in the payload.
   static Closure* create(Address address, Info info) {
     auto* closure = pointer_to<Closure>(address);
-    closure->header_ = info.header();
+    // Volatile only so that the compiler does not build the closure in a vector register, which
+    // is slower to write and to read back.
+    const_cast<volatile Word&>(closure->header_) = info.header();
     return closure;
   }
   /// The same for a layout with a length.
@@ -82,7 +84,8 @@ class Closure {
   /// Calls `visit(Value&)` on every field that holds a value, last first: a tracer that stacks
   /// them then takes them in order.
   template <class Visit>
-  [[gnu::always_inline]] void for_each_slot(const InfoTable& table, Visit&& visit) const {
+  [[gnu::always_inline]] void for_each_slot(Visit&& visit) const {
+    const InfoTable& table = *info();
     if (table.fits_mask()) [[likely]] {
       for_each_in_mask(slot(1), table.pointer_mask, visit);
       return;
@@ -102,10 +105,6 @@ class Closure {
       case Layout::bytes:
         return;
     }
-  }
-  template <class Visit>
-  void for_each_slot(Visit&& visit) const {
-    for_each_slot(*info(), visit);
   }
 
   // During a collection, a header with bit 0 set is the address of the closure's copy.

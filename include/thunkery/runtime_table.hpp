@@ -51,8 +51,10 @@ void fill_payload(const Closure& closure, std::span<const Value> values,
 /// Allocates a closure of any layout. `values` fill the fields that hold values, in order, and
 /// `raw` fills the others; std::invalid_argument says if they do not fit the layout exactly.
 /// `values` are kept alive and updated in place. Neither span may lie in a heap.
-Value make_closure(Site auto&& site, Info info, std::span<Value> values,
-                   std::span<const std::byte> raw = {}, Placement placement = Placement::movable) {
+[[gnu::always_inline]] inline Value make_closure(Site auto&& site, Info info,
+                                                 std::span<Value> values,
+                                                 std::span<const std::byte> raw = {},
+                                                 Placement placement = Placement::movable) {
   const auto point = detail::safe_point(site);
   const InfoTable& table = *info;
   const bool values_only = raw.empty() && table.kind == Kind::constructor &&

@@ -37,7 +37,7 @@ struct RootFrame : Frame {
 
 /// Both return the new top of the stack, with `bytes` to fill in there. Only the second collects.
 [[gnu::cold]] Address push_root_slowly(Mutator& mutator);
-[[gnu::cold]] Address push_slowly(Mutator& mutator, std::size_t bytes, std::span<Value> kept);
+[[gnu::cold]] Address push_slowly(Mutator& mutator, std::span<Value> kept, std::size_t bytes);
 [[gnu::cold]] void pop_root_slowly(Mutator& mutator, Address frame) noexcept;
 [[gnu::cold]] void touch_segment(Mutator& mutator, gc::StackSegment& segment) noexcept;
 
@@ -52,27 +52,22 @@ struct FrameAccess<T, std::index_sequence<Index...>> {
   template <class Point>
   [[gnu::always_inline]] static void push(const Point& point, FieldType<T, Index>... fields) {
     Registers& registers = point.mutator.registers();
-    if constexpr (Point::interrupts == Interrupts::served) {
-      if (registers.limit.load(std::memory_order_relaxed) == 0) [[unlikely]] {
-        spilling(
-            point, [&](std::span<Value> kept) { poll_slowly(point.mutator, kept); }, fields...);
-      }
-    }
+    if constexpr (Point::interrupts == Interrupts::served) poll_keeping(point, fields...);
     Address top = registers.sp - bytes;
     if (top < registers.stack_limit) [[unlikely]] {
-      top = spilling(
-          point, [&](std::span<Value> kept) { return push_slowly(point.mutator, bytes, kept); },
-          fields...);
+      top = call_spilling<push_slowly>(point, Variables<FieldType<T, Index>...>{fields...}, bytes);
     }
     Closure::create(top, info_of<T>());
     (std::memcpy(field<Index>(top), &fields, sizeof fields), ...);
     registers.sp = top;
+    __builtin_prefetch(pointer_to<void>(top - prefetch_distance), 1);
   }
 
   [[gnu::always_inline]] static T pop(Registers& registers) {
     const Address top = registers.sp;
     assert(pointer_to<Closure>(top)->info() == info_of<T>());
     registers.sp = top + bytes;
+    __builtin_prefetch(pointer_to<void>(top + prefetch_distance));
     return T{{}, read<Index>(top)...};
   }
 

@@ -18,9 +18,8 @@ enum class Placement : bool {
 
 namespace detail {
 
-[[gnu::cold, gnu::returns_nonnull]] void* claim_slowly(Mutator& mutator, std::size_t bytes,
-                                                       Placement placement, Interrupts interrupts,
-                                                       std::span<Value> kept);
+[[gnu::cold]] Address claim_slowly(Mutator& mutator, std::span<Value> kept, std::size_t bytes,
+                                   Placement placement, Interrupts interrupts);
 
 /// A pinned closure is born old, so its first fields must be remembered like later stores.
 void remember_fields(const Closure& closure);
@@ -34,14 +33,11 @@ template <class Point, class... Arguments>
   if (placement == Placement::movable && bytes <= max_small_size &&
       start + bytes <= registers.limit.load(std::memory_order_relaxed)) [[likely]] {
     registers.hp = start + bytes;
+    __builtin_prefetch(pointer_to<void>(start + prefetch_distance), 1);
     return start;
   }
-  return address_of(spilling(
-      point,
-      [&](std::span<Value> kept) {
-        return claim_slowly(point.mutator, bytes, placement, Point::interrupts, kept);
-      },
-      arguments...));
+  return call_spilling<claim_slowly>(point, Variables<Arguments...>{arguments...}, bytes, placement,
+                                     Point::interrupts);
 }
 
 constexpr bool needs_padding(Alignment alignment) {

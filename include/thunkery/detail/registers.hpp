@@ -1,7 +1,9 @@
 // The part of a mutator that inline code reads and writes.
 #pragma once
 
+#include <array>
 #include <atomic>
+#include <cstddef>
 #include <span>
 
 #include "thunkery/value.hpp"
@@ -16,6 +18,9 @@ namespace detail {
 
 class KeepAlive;
 
+/// How far ahead of the heap and stack pointers memory is fetched.
+inline constexpr Address prefetch_distance = 1536;
+
 struct Registers {
   /// The next free byte of the allocation area.
   Address hp = 0;
@@ -26,6 +31,9 @@ struct Registers {
   Address stack_limit = 0;
   gc::StackSegment* segment = nullptr;
   KeepAlive* kept = nullptr;
+  /// Old slots that were given young values, on their way to the remembered set.
+  std::size_t buffered_stores = 0;
+  std::array<const Value*, 256> store_buffer{};
 };
 
 static_assert(std::atomic<Address>::is_always_lock_free, "Signal handlers write the limit.");

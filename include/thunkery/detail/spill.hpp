@@ -1,0 +1,68 @@
+// Keeping a caller's variables alive across a slow path, at no cost to the fast one.
+//
+// All of this must be inlined, even in cold code: one call that saw a variable's address would
+// keep the variable in memory everywhere. That is why it does not use std::tuple.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+
+#include "thunkery/detail/table_of.hpp"
+#include "thunkery/mutator.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::detail {
+
+/// References to variables. Only those that hold values are saved and loaded.
+template <class... Types>
+struct Variables {
+  static constexpr std::size_t value_count = 0;
+  [[gnu::always_inline]] void save(Value* /*to*/) const {}
+  [[gnu::always_inline]] void load(const Value* /*from*/) const {}
+};
+
+template <class First, class... Rest>
+struct Variables<First, Rest...> {
+  static constexpr std::size_t value_count =
+      (ValueType<First> ? 1 : 0) + Variables<Rest...>::value_count;
+
+  [[gnu::always_inline]] explicit Variables(First& head, Rest&... tail)
+      : first{head}, rest{tail...} {}
+
+  [[gnu::always_inline]] void save(Value* to) const {
+    if constexpr (ValueType<First>) *to++ = first;
+    rest.save(to);
+  }
+  [[gnu::always_inline]] void load(const Value* from) const {
+    if constexpr (ValueType<First>) static_cast<Value&>(first) = *from++;
+    rest.load(from);
+  }
+
+  First& first;
+  Variables<Rest...> rest;
+};
+
+/// Loads variables when it ends: also on a throw, since closures may have moved before that.
+template <class Saved>
+struct Reload {
+  [[gnu::always_inline]] ~Reload() { variables.load(spilled); }
+  const Saved& variables;
+  const Value* spilled;
+};
+
+/// Calls `SlowPath(mutator, spilled, parameters...)`, where `spilled` holds the values among the
+/// safe point's kept variables and `arguments`.
+template <auto SlowPath, class Point, class Arguments, class... Parameters>
+[[gnu::always_inline]] inline auto call_spilling(const Point& point, const Arguments& arguments,
+                                                 Parameters... parameters) {
+  using Kept = decltype(point.kept);
+  constexpr std::size_t count = Kept::value_count + Arguments::value_count;
+  std::array<Value, count> spilled;
+  point.kept.save(spilled.data());
+  arguments.save(spilled.data() + Kept::value_count);
+  const Reload<Kept> reload_kept{point.kept, spilled.data()};
+  const Reload<Arguments> reload_arguments{arguments, spilled.data() + Kept::value_count};
+  return SlowPath(point.mutator, std::span<Value>{spilled.data(), count}, parameters...);
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::detail
