@@ -1,5 +1,5 @@
 # The workloads are a library of each variant, so that the tests run them too.
-foreach(variant default separate odd compact)
+foreach(variant IN LISTS THUNKERY_VARIANTS)
   thunkery_variant_suffix(${variant} suffix)
   add_library(workloads${suffix} STATIC EXCLUDE_FROM_ALL
     workloads/deep.cpp workloads/lists.cpp workloads/map.cpp workloads/queue.cpp
@@ -12,6 +12,10 @@ endforeach()
 
 add_executable(thunkery-bench main.cpp)
 target_link_libraries(thunkery-bench PRIVATE workloads absl::str_format absl::strings)
+
+find_package(benchmark REQUIRED)
+add_executable(thunkery-microbench primitives.cpp)
+target_link_libraries(thunkery-microbench PRIVATE workloads benchmark::benchmark_main)
 
 if(THUNKERY_PEERS)
   add_subdirectory(peers)

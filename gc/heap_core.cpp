@@ -42,17 +42,6 @@ void HeapCore::collect(Extent extent) {
   sizing.update(outcome, occupancy());
   pool.set_target_capacity(sizing.allowance());
   count(extent, std::chrono::steady_clock::now() - start);
-  static bool dbg = getenv("DBG");
-  if (dbg && (outcome.nursery > (8 << 20) || traces_old(extent)))
-    fprintf(stderr,
-            "ext %d nur %zu->%zu aged %zu->%zu old->%zu sparse %zu copiedtot %zu | used %zu holes "
-            "%zu allow %zu next %zu  %.1fms\n",
-            (int)extent, outcome.nursery >> 20, outcome.nursery_survivors >> 20, outcome.aged >> 20,
-            outcome.aged_survivors >> 20, outcome.old_survivors >> 20,
-            outcome.sparse_survivors >> 20, (size_t)counters.copied_bytes >> 20,
-            pool.used_bytes() >> 20, occupancy().holes >> 20, sizing.allowance() >> 20,
-            sizing.nursery_bytes() >> 20,
-            (double)(std::chrono::steady_clock::now() - start).count() / 1e6);  // DBG
 
   for (const auto& observer : observers) observer->after_collection(*this);
 }

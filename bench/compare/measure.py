@@ -1,5 +1,6 @@
 """One run of one contender: checked, timed and weighed."""
 
+import mmap
 import os
 import subprocess
 import tempfile
@@ -27,6 +28,17 @@ class Sample:
     heap_mib: int | None = None
 
 
+def warm_memory(mib: int) -> None:
+    """Touches and frees memory, so that every contender starts with the same kind of free pages.
+
+    A virtual machine gives idle pages back to its host, and the first touch of one then costs
+    many times more. Without this, that cost falls on whoever follows a small or slow run.
+    """
+    with mmap.mmap(-1, mib << 20, flags=mmap.MAP_PRIVATE) as memory:
+        memory.madvise(mmap.MADV_HUGEPAGE)
+        memory[::mmap.PAGESIZE] = bytes(len(memory) // mmap.PAGESIZE)
+
+
 def measure(contender: Contender, workload: Workload, heap_mib: int | None = None) -> Sample:
     def with_heap(text: str) -> str:
         return text.replace(HEAP, str(heap_mib))
@@ -35,6 +47,7 @@ def measure(contender: Contender, workload: Workload, heap_mib: int | None = Non
     environment = {key: value for key, value in os.environ.items() if not key.startswith(TUNING)}
     environment |= {key: with_heap(value) for key, value in contender.environment.items()}
 
+    warm_memory(2 * workload.budget_mib)
     # A process inherits its parent's peak RSS across exec, so the parent that calls wait4 has to
     # be tiny: GNU time, not this interpreter.
     with tempfile.NamedTemporaryFile("r") as usage:

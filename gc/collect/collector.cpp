@@ -146,9 +146,9 @@ void Collector::sweep(BlockList& condemned, Outcome& outcome) {
   while (Block* block = condemned.pop_front()) {
     const std::size_t marked =
         has(block->state(), BlockState::mark) ? block->occupied().count() : 0;
-    model_.observe(*block, marked + block->copied_words);
-    tally(*block, marked + block->copied_words, outcome);
-    heap_.counters.copied_bytes += block->copied_words * word_size;
+    model_.observe(*block, marked + block->copied_words());
+    tally(*block, marked + block->copied_words(), outcome);
+    heap_.counters.copied_bytes += block->copied_words() * word_size;
     if (marked != 0) {
       keep(*block, marked);
     } else {

@@ -96,7 +96,7 @@ BlockList condemn(Generations& generations, const Plan& plan, const SurvivalMode
         (evacuate ? BlockState::evacuate : BlockState::mark) |
         (survivors_stay_young(block, plan, evacuate) ? BlockState::young : BlockState::old));
     if (!evacuate) block.occupied().clear();
-    block.copied_words = 0;
+    block.copied_words() = 0;
   }
   return condemned;
 }

@@ -13,7 +13,8 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 class SurvivalModel {
  public:
   /// A block whose survivors fill less of it than this is copied out of; others are marked.
-  static constexpr double sparse = 0.75;
+  /// At one half, the to-space that copying needs equals the waste that keeping leaves.
+  static constexpr double sparse = 0.5;
 
   SurvivalModel();
 

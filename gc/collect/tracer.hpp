@@ -61,7 +61,7 @@ class Tracer {
   }
 
  private:
-  static constexpr std::size_t queue_size = 32;
+  static constexpr std::size_t queue_size = 64;
   static constexpr Address cache_line = 64;
 
   [[nodiscard]] Value** bottom() const { return work_.between_blocks.data(); }
@@ -91,11 +91,14 @@ class Tracer {
 
   /// Prefetches the closure, its mark, and what lies just before it: usually its children.
   [[gnu::always_inline]] void enqueue(Value& slot) {
-    const Address fields = Address{slot.bits()} + 3 * word_size - 1;
-    for (Address back = 0; back < 3 * cache_line; back += cache_line) {
-      __builtin_prefetch(pointer_to<void>(fields - back));
-    }
-    __builtin_prefetch(&chunk_entry(slot.bits())->occupied[word_in_chunk(slot.bits()) / 64]);
+    const Address address = slot.address();
+    const Address fields = address + 3 * word_size - 1;
+    const bool marked = has(state_of(address), BlockState::mark);
+    const void* mark = &chunk_entry(address)->occupied[word_in_chunk(address) / 64];
+    __builtin_prefetch(pointer_to<void>(fields));
+    __builtin_prefetch(pointer_to<void>(fields - cache_line));
+    __builtin_prefetch(pointer_to<void>(fields - cache_line * 3 / 2 + 1));
+    __builtin_prefetch(marked ? mark : &slot);
     queue_[queue_in_++ % queue_size] = &slot;
   }
 
@@ -154,7 +157,7 @@ class Tracer {
         break;
       }
     } while (!cluster.empty());
-    std::uint16_t& total = block_of(origin).copied_words;
+    std::uint16_t& total = chunk_entry(origin)->copied_words[block_in_chunk(origin)];
     total = static_cast<std::uint16_t>(total + copied_words);
   }
 
@@ -182,9 +185,9 @@ class Tracer {
       cluster.push(slot.closure());
     };
     reach(first);
-    // A long cluster is a dense one, and mostly runs backwards from where it was entered.
-    for (Address ahead = origin - cache_line; !cluster.empty(); ahead -= cache_line) {
-      __builtin_prefetch(pointer_to<void>(ahead));
+    for (std::size_t visited = 0; !cluster.empty(); ++visited) {
+      // A long cluster is a dense one, and mostly runs backwards from where it was entered.
+      if (visited >= 4) __builtin_prefetch(pointer_to<void>(origin - visited * cache_line));
       const Closure& closure = *cluster.pop();
       const std::size_t word = word_in_block(address_of(&closure));
       if (marks.test(word)) continue;

@@ -56,8 +56,6 @@ struct Block {
   /// For an observer to number the blocks by. The collector never reads it.
   mutable std::uint32_t observer_index;
   std::uint16_t occupied_words;
-  /// Copied out of this block by the current collection.
-  std::uint16_t copied_words;
   /// Valid while the block is among those with holes.
   std::uint16_t largest_hole_words;
   std::uint16_t hole_words;
@@ -80,6 +78,7 @@ struct Block {
 
   [[nodiscard]] BlockBitmap occupied() const;
   [[nodiscard]] BlockBitmap remembered() const;
+  [[nodiscard]] std::uint16_t& copied_words() const;
 
   /// Records that [from, to) now holds closures. A large closure occupies only its first block.
   void occupy(Address from, Address to) {
@@ -95,6 +94,8 @@ struct Chunk {
   HeapCore* heap;
   /// Bit i is set if block i is free.
   std::uint64_t free_blocks;
+  /// Out of each block, by the current collection. Kept apart so that it stays in the cache.
+  std::array<std::uint16_t, blocks_per_chunk> copied_words;
   std::array<Block, blocks_per_chunk> blocks;
   std::array<std::uint64_t, words_per_chunk / 64> occupied;
   /// The slots in the remembered set.
@@ -105,7 +106,11 @@ static_assert(blocks_per_chunk == 64 && words_per_block <= UINT16_MAX);
 
 constexpr std::size_t word_in_block(Address address) { return address % block_size / word_size; }
 constexpr std::size_t word_in_chunk(Address address) { return address % chunk_size / word_size; }
+constexpr std::size_t block_in_chunk(Address address) { return address % chunk_size / block_size; }
 
+inline std::uint16_t& Block::copied_words() const {
+  return chunk->copied_words[block_in_chunk(start)];
+}
 inline BlockBitmap Block::occupied() const {
   return BlockBitmap{&chunk->occupied[word_in_chunk(start) / 64]};
 }

@@ -12,9 +12,7 @@ namespace {
 
 constexpr std::uint64_t all_free = UINT64_MAX;
 
-std::uint64_t bit_of(const Block& block) {
-  return std::uint64_t{1} << block.start % chunk_size / block_size;
-}
+std::uint64_t bit_of(const Block& block) { return std::uint64_t{1} << block_in_chunk(block.start); }
 
 /// The bits at which `count` set bits begin.
 std::uint64_t run_starts(std::uint64_t bits, std::size_t count) {

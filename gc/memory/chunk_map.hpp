@@ -11,7 +11,7 @@ inline Chunk*& chunk_entry(Address address) {
 
 /// Requires an address in a heap.
 inline Block& block_of(Address address) {
-  return chunk_entry(address)->blocks[address % chunk_size / block_size];
+  return chunk_entry(address)->blocks[block_in_chunk(address)];
 }
 
 /// Null unless the address is in a heap. Any address will do.
