@@ -32,14 +32,14 @@ HeapCore::~HeapCore() {
   for (const auto& observer : observers) observer->before_destruction(*this);
 }
 
-void HeapCore::collect(Extent extent) {
+void HeapCore::collect(Extent extent, std::size_t request_bytes) {
   mutator->give_up_area();
   generations.pinning.close();
   for (const auto& observer : observers) observer->before_collection(*this);
 
   const auto start = std::chrono::steady_clock::now();
-  const Outcome outcome = collector.run(sizing.plan(extent));
-  sizing.update(outcome, occupancy());
+  const Outcome outcome = collector.run(sizing.plan(extent, pool));
+  sizing.update(outcome, occupancy(), request_bytes);
   pool.set_target_capacity(sizing.allowance());
   count(extent, std::chrono::steady_clock::now() - start);
 

@@ -25,7 +25,7 @@ class HeapCore {
   HeapCore& operator=(const HeapCore&) = delete;
 
   /// Requires a mutator. Only an observer can throw.
-  void collect(Extent extent);
+  void collect(Extent extent, std::size_t request_bytes = 0);
 
   /// Returns what `attempt(Ceiling)` gives, collecting ever harder while that is 0. The attempt
   /// needs at most `bytes` of fresh blocks. Throws HeapExhausted.
@@ -35,7 +35,7 @@ class HeapCore {
     if (bytes > sizing.max_capacity()) throw_exhausted(bytes);
     Extent extent = sizing.choose(occupancy(), bytes);
     for (std::size_t used_before = pool.used_bytes();; used_before = pool.used_bytes()) {
-      collect(extent);
+      collect(extent, bytes);
       if (!sizing.is_exhausted(occupancy())) {
         if (const Address address = attempt(sizing.mutator_limit())) return address;
       }

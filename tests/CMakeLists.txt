@@ -1,0 +1,49 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+include(GoogleTest)
+
+add_custom_target(tests)
+
+# One suite, built for each variant.
+foreach(variant IN LISTS THUNKERY_VARIANTS)
+  thunkery_variant_suffix(${variant} suffix)
+  set(suite thunkery-tests${suffix})
+  add_executable(${suite}
+    closures/array_test.cpp
+    closures/constructor_test.cpp
+    closures/runtime_table_test.cpp
+    closures/static_test.cpp
+    closures/table_test.cpp
+    closures/value_test.cpp
+    gc/barrier_test.cpp
+    gc/generations_test.cpp
+    gc/limit_test.cpp
+    gc/major_test.cpp
+    gc/options_test.cpp
+    gc/pinning_test.cpp
+    gc/polling_test.cpp
+    gc/roots_test.cpp
+    gc/sizing_test.cpp
+    gc/stack_test.cpp
+    gc/workloads_test.cpp
+    model/graph.cpp
+    model/model_test.cpp
+    model/random_mutator.cpp
+    verify/invariant_test.cpp
+    verify/looks_like_test.cpp
+    verify/verify_option_test.cpp)
+  target_include_directories(${suite} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_precompile_headers(${suite} PRIVATE support/fixture.hpp)
+  target_link_libraries(${suite} PRIVATE
+    workloads${suffix} absl::cleanup absl::flat_hash_map absl::flat_hash_set GTest::gmock_main)
+  gtest_discover_tests(${suite} TEST_PREFIX ${variant}. DISCOVERY_MODE PRE_TEST
+    PROPERTIES TIMEOUT 240 ENVIRONMENT THUNKERY_OPTIONS=)
+  add_dependencies(tests ${suite})
+endforeach()
+
+# Sanitizers replace malloc and inflate memory, which the rest would only measure.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  add_subdirectory(embedding)
+  add_test(NAME comparison-runner WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMAND Python3::Interpreter -B -m unittest discover -s tests/bench -t .)
+endif()

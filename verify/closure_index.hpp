@@ -1,7 +1,6 @@
 // The verifier's first pass: where every closure starts.
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <utility>
 
@@ -34,10 +33,9 @@ class ClosureIndex {
   void for_each_closure(const gc::Block& block, Visit&& visit) const {
     const gc::BlockBitmap starts = starts_of(block);
     for (std::size_t cell = 0; cell < gc::BlockBitmap::cell_count; ++cell) {
-      for (std::uint64_t bits = starts.cell(cell); bits != 0; bits &= bits - 1) {
-        const std::size_t word = cell * 64 + static_cast<std::size_t>(std::countr_zero(bits));
-        visit(*pointer_to<const Closure>(block.address_of_word(word)));
-      }
+      gc::for_each_bit(starts.cell(cell), [&](std::size_t bit) {
+        visit(*pointer_to<const Closure>(block.address_of_word(cell * 64 + bit)));
+      });
     }
   }
 

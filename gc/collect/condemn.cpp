@@ -37,7 +37,7 @@ class EvacuationBudget {
  public:
   EvacuationBudget(const BlockList& blocks, const Plan& plan, const SurvivalModel& model,
                    std::size_t to_space_bytes)
-      : model_{model}, exact_{plan.extent == Extent::compacting} {
+      : model_{model}, exact_{plan.extent == Extent::compacting}, drain_from_{plan.drain_from} {
     for (const Block& block : blocks) {
       if (const std::size_t band = band_of(block); band < bands) left_[band] += cost_of(block);
     }
@@ -67,7 +67,8 @@ class EvacuationBudget {
     if (!block.can_move()) return bands;
     const double sparseness = exact_ ? SurvivalModel::fullness(block) / sparse_when_compacting
                                      : model_.density(block) / SurvivalModel::sparse;
-    return static_cast<std::size_t>(sparseness * bands);
+    const auto band = static_cast<std::size_t>(sparseness * bands);
+    return block.start >= drain_from_ ? std::min(band, bands - 1) : band;
   }
 
   [[nodiscard]] double cost_of(const Block& block) const {
@@ -76,6 +77,7 @@ class EvacuationBudget {
 
   const SurvivalModel& model_;
   bool exact_;
+  Address drain_from_;
   std::array<double, bands> left_{};
 };
 

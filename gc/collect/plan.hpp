@@ -25,6 +25,8 @@ struct Plan {
   Ceiling ceiling;
   /// If false, only the newest of the nursery's copied survivors stay young.
   bool age_all;
+  /// Blocks from this address up are evacuated however dense, so that their chunks come free.
+  Address drain_from = UINTPTR_MAX;
 };
 
 /// What evacuating the sparse blocks among some is expected to copy, and to free besides.

@@ -57,19 +57,24 @@ Extent Sizing::choose(const Occupancy& now, std::size_t request_bytes) const {
   return promote ? Extent::promote_in_place : Extent::minor;
 }
 
-Plan Sizing::plan(Extent extent) const {
-  const std::size_t ceiling = extent == Extent::compacting ? max_capacity_ : allowance_;
-  return {.extent = extent, .ceiling = Ceiling{ceiling}, .age_all = ageing_suspended_ == 0};
+Plan Sizing::plan(Extent extent, const BlockPool& pool) const {
+  Plan plan{.extent = extent, .ceiling = Ceiling{allowance_}, .age_all = ageing_suspended_ == 0};
+  if (extent == Extent::major) plan.drain_from = pool.first_chunk_beyond(allowance_);
+  if (extent == Extent::compacting) {
+    plan.ceiling = Ceiling{max_capacity_};
+    plan.drain_from = pool.first_chunk_beyond(pool.used_bytes());
+  }
+  return plan;
 }
 
-void Sizing::update(const Outcome& outcome, const Occupancy& now) {
+void Sizing::update(const Outcome& outcome, const Occupancy& now, std::size_t request_bytes) {
   promoted_in_place_last_ = outcome.extent == Extent::promote_in_place;
   allocated_since_major_ += std::min(outcome.nursery, SIZE_MAX - allocated_since_major_);
   if (traces_old(outcome.extent)) {
     live_ = outcome.old_survivors + outcome.young_survivors() + now.stacks_and_handles;
     old_forecast_ = outcome.old_forecast;
     std::shift_right(recent_live_.begin(), recent_live_.end(), 1);
-    recent_live_.front() = live_;
+    recent_live_.front() = live_ + request_bytes;
     allocated_since_major_ = 0;
     set_allowance(now);
   }

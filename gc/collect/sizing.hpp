@@ -38,8 +38,9 @@ class Sizing {
 
   /// The collection to run before meeting a request of `request_bytes`.
   [[nodiscard]] Extent choose(const Occupancy& now, std::size_t request_bytes) const;
-  [[nodiscard]] Plan plan(Extent extent) const;
-  void update(const Outcome& outcome, const Occupancy& now);
+  [[nodiscard]] Plan plan(Extent extent, const BlockPool& pool) const;
+  /// What was requested is about to be alive, so it counts towards the peak.
+  void update(const Outcome& outcome, const Occupancy& now, std::size_t request_bytes);
 
   /// Makes the next major collection's finding the recent peak.
   void forget_peaks() { recent_live_ = {}; }

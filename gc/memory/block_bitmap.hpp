@@ -18,6 +18,11 @@ using detail::state_of;
 
 inline constexpr std::size_t words_per_block = block_size / word_size;
 
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_bit(std::uint64_t bits, Visit&& visit) {
+  for (; bits != 0; bits &= bits - 1) visit(static_cast<std::size_t>(std::countr_zero(bits)));
+}
+
 /// Words [begin, end) of a block.
 struct WordRun {
   std::size_t begin;

@@ -43,6 +43,11 @@ class BlockPool {
   [[nodiscard]] std::size_t capacity() const { return chunks_.size() * chunk_size; }
   [[nodiscard]] std::size_t footprint() const { return chunks_.size() * chunk_footprint; }
   [[nodiscard]] std::size_t peak_footprint() const { return peak_footprint_; }
+  /// Where the chunks begin that would not be needed if the lowest `bytes` were full.
+  [[nodiscard]] Address first_chunk_beyond(std::size_t bytes) const {
+    const std::size_t needed = bytes / chunk_size + (bytes % chunk_size != 0 ? 1 : 0);
+    return needed < chunks_.size() ? chunks_[needed]->start : UINTPTR_MAX;
+  }
   /// In order of address.
   [[nodiscard]] std::span<Chunk* const> chunks() const { return chunks_; }
 

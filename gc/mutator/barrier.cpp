@@ -11,29 +11,30 @@
 namespace thunkery::inline THUNKERY_VARIANT {
 namespace {
 
-struct Destination {
-  std::span<Value> slots;
-  bool is_old;
-};
+gc::RememberedSet& remembered_set_of(const gc::Block& block) {
+  return block.chunk->heap->generations.remembered;
+}
 
-Destination destination(Ref<Array> array, std::size_t start, std::size_t count) {
+/// The barrier for `write(Value* first)`, which sets `count` elements.
+void write_elements(Ref<Array> array, std::size_t start, std::size_t count, auto write) {
   if (start > array->size() || count > array->size() - start) {
     detail::throw_out_of_range(start, count, array->size());
   }
   const gc::BlockState state = gc::state_of(array.bits());
   if (state == gc::BlockState::no_closures) detail::throw_immutable(array);
-  return {{array.closure()->fields() + start, count}, state == gc::BlockState::old};
-}
-
-void remember_if_young(const Value& slot) {
-  if (detail::is_young(slot)) detail::remember(slot);
+  if (count == 0) return;
+  Value* first = array.closure()->fields() + start;
+  write(first);
+  if (state == gc::BlockState::old) {
+    remembered_set_of(gc::block_of(array.bits())).add_young_among({first, count});
+  }
 }
 
 }  // namespace
 
 void detail::remember(const Value& slot) noexcept {
   gc::Block& block = gc::block_of(address_of(&slot));
-  block.chunk->heap->generations.remembered.add(block, slot);
+  remembered_set_of(block).add(block, slot);
 }
 
 void detail::flush_store_buffer(Registers& registers) noexcept {
@@ -42,23 +43,21 @@ void detail::flush_store_buffer(Registers& registers) noexcept {
 }
 
 void detail::remember_fields(const Closure& closure) {
-  if (state_of(address_of(&closure)) == BlockState::old) closure.for_each_slot(remember_if_young);
+  if (state_of(address_of(&closure)) != BlockState::old) return;
+  closure.for_each_slot([](const Value& slot) {
+    if (is_young(slot)) remember(slot);
+  });
 }
 
 void copy(Mutator& /*mutator*/, Ref<Array> array, std::size_t start,
           std::span<const Value> source) {
-  const auto [slots, is_old] = destination(array, start, source.size());
-  if (slots.empty()) return;
-  std::memmove(slots.data(), source.data(), slots.size_bytes());
-  if (is_old) std::for_each(slots.begin(), slots.end(), remember_if_young);
+  write_elements(array, start, source.size(),
+                 [&](Value* first) { std::memmove(first, source.data(), source.size_bytes()); });
 }
 
 void fill(Mutator& /*mutator*/, Ref<Array> array, std::size_t start, std::size_t count,
           Value value) {
-  const auto [slots, is_old] = destination(array, start, count);
-  std::fill(slots.begin(), slots.end(), value);
-  if (is_old && detail::is_young(value))
-    std::for_each(slots.begin(), slots.end(), detail::remember);
+  write_elements(array, start, count, [&](Value* first) { std::fill_n(first, count, value); });
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -1,8 +1,9 @@
 // The slots outside the young generation that may point into it.
 #pragma once
 
-#include <bit>
+#include <algorithm>
 #include <cstdint>
+#include <span>
 #include <utility>
 
 #include "gc/memory/chunk_map.hpp"
@@ -20,13 +21,22 @@ class RememberedSet {
   static constexpr std::size_t words_per_card = words_per_block / 64;
 
   /// `block` is the one that the slot itself lies in.
-  void add(Block& block, const Value& slot) {
-    const std::size_t word = word_in_block(address_of(&slot));
-    block.remembered().set(word);
-    if (block.cards == 0) blocks_.push_back(block);
-    block.cards |= std::uint64_t{1} << word / words_per_card;
-  }
+  void add(Block& block, const Value& slot) { add(block, word_in_block(address_of(&slot)), 1); }
   void add(const Value& slot) { add(block_of(address_of(&slot)), slot); }
+
+  /// Adds those of `slots` that point to young closures.
+  void add_young_among(std::span<const Value> slots) {
+    while (!slots.empty()) {
+      const Address first = address_of(slots.data());
+      const std::size_t word = word_in_block(first);
+      const std::size_t count = std::min(slots.size(), 64 - word % 64);
+      std::uint64_t young = 0;
+      for (std::size_t i = 0; i < count; ++i)
+        young |= std::uint64_t{detail::is_young(slots[i])} << i;
+      if (young != 0) add(block_of(first), word, young);
+      slots = slots.subspan(count);
+    }
+  }
 
   [[nodiscard]] static bool contains(const Value& slot) {
     const Block& block = block_of(address_of(&slot));
@@ -61,9 +71,11 @@ class RememberedSet {
   [[nodiscard]] const Blocks& blocks() const { return blocks_; }
 
  private:
-  template <class Visit>
-  static void for_each_bit(std::uint64_t bits, Visit&& visit) {
-    for (; bits != 0; bits &= bits - 1) visit(static_cast<std::size_t>(std::countr_zero(bits)));
+  /// Bit i of `slots` stands for `word + i`, which is in the same cell of the bitmap.
+  void add(Block& block, std::size_t word, std::uint64_t slots) {
+    block.remembered().cell(word / 64) |= slots << word % 64;
+    if (block.cards == 0) blocks_.push_back(block);
+    block.cards |= std::uint64_t{1} << word / words_per_card;
   }
 
   Blocks blocks_;

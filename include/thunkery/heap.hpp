@@ -17,7 +17,8 @@ class HeapCore;
 class Heap {
  public:
   /// Throws OptionError if the options, or THUNKERY_OPTIONS, are wrong.
-  explicit Heap(const Options& options = {});
+  explicit Heap(const Options& options);
+  Heap() : Heap{Options{}} {}
   ~Heap();
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;

@@ -42,6 +42,8 @@ struct Statistics {
   [[nodiscard]] std::uint64_t collections() const {
     return minor_collections + major_collections + promotions_in_place;
   }
+
+  friend bool operator==(const Statistics&, const Statistics&) = default;
 };
 
 /// The summary that the `stats` option prints.

@@ -37,7 +37,8 @@ void flush_store_buffer(Registers& registers) noexcept;
 
 /// Sets a field by name: `store(mutator, cell, &Cell::value, list)`.
 template <class T, class Field>
-void store(Mutator& mutator, Ref<T> closure, Field T::*field, std::type_identity_t<Field> value) {
+void store(Mutator& mutator, std::type_identity_t<Ref<T>> closure, Field T::*field,
+           std::type_identity_t<Field> value) {
   const Field& slot = (*closure).*field;
   if constexpr (detail::ValueType<Field>) {
     store_slot(mutator, closure, slot, value);

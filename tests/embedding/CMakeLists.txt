@@ -1,0 +1,54 @@
+# Whole programs, built as an embedder would build them.
+
+function(add_embedding name source library)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${library})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
+function(expect_output name pattern)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES
+    PASS_REGULAR_EXPRESSION "${pattern}" ENVIRONMENT THUNKERY_OPTIONS=)
+endfunction()
+
+# The first C++ listing of a page is a whole program, and a comment in it gives its output.
+function(test_listing name page)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
+  file(READ ${PROJECT_SOURCE_DIR}/${page} text)
+  string(REGEX MATCH "```cpp\n([^`]*// prints ([^\n]*)[^`]*)```" listing "${text}")
+  if(NOT listing)
+    message(FATAL_ERROR "${page} has no C++ listing that says what it prints")
+  endif()
+  set(output "${CMAKE_MATCH_2}")
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "@CMAKE_MATCH_1@" @ONLY)
+  foreach(variant IN LISTS THUNKERY_VARIANTS)
+    thunkery_variant_suffix(${variant} suffix)
+    add_embedding(${name}${suffix} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp thunkery::thunkery${suffix})
+    add_dependencies(tests ${name}${suffix})
+    expect_output(${variant}.${name} "^${output}\n$"
+      ${CMAKE_COMMAND} -E env THUNKERY_OPTIONS=verify $<TARGET_FILE:${name}${suffix}>)
+  endforeach()
+endfunction()
+
+test_listing(readme README.md)
+test_listing(frames docs/roots.md)
+
+add_embedding(host host_test.cpp "thunkery::thunkery;GTest::gtest_main;${CMAKE_DL_LIBS}")
+add_dependencies(tests host)
+add_test(NAME host COMMAND host)
+
+add_embedding(mismatched ${CMAKE_CURRENT_BINARY_DIR}/readme.cpp thunkery::thunkery)
+target_compile_definitions(mismatched PRIVATE THUNKERY_ODD)
+set_target_properties(mismatched PROPERTIES EXCLUDE_FROM_ALL ON)
+expect_output(a-client-of-another-variant-fails-to-link "undefined [^\n]*odd_variant"
+  ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target mismatched)
+
+add_dependencies(tests thunkery-bench thunkery-demo thunkery-microbench)
+expect_output(bench.prints-the-checksum "^21049965\n$" thunkery-bench deep 100000)
+expect_output(bench.names-the-workloads "no workload \"tree\".*lists, trees" thunkery-bench tree 1)
+expect_output(bench.refuses-a-bad-size "from 0 to 28, not \"40\"" thunkery-bench trees 40)
+expect_output(bench.reports-exhaustion "exhausted.*max-heap"
+  ${CMAKE_COMMAND} -E env THUNKERY_OPTIONS=max-heap=8M $<TARGET_FILE:thunkery-bench> trees 20)
+expect_output(demo "deep 200000: checksum 42099860.*missed-barrier.*field 42 of Array" thunkery-demo)
+add_test(NAME microbench COMMAND thunkery-microbench --benchmark_min_time=0)

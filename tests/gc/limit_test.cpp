@@ -1,0 +1,91 @@
+#include "tests/support/fixture.hpp"
+
+namespace thunkery::test {
+namespace {
+
+/// Grows a list until the heap is exhausted, and returns its length.
+Int fill_heap(Mutator& mutator, List& list) {
+  for (Int length = 0;; ++length) {
+    try {
+      list = make<Cons>(keeping(mutator, list), length + 1, list);
+    } catch (const HeapExhausted& error) {
+      EXPECT_THAT(error.what(), HasSubstr("max-heap="));
+      return length;
+    }
+  }
+}
+
+TEST(MaxHeap, ReachingItIsCaughtWithNothingLostAndTheHeapUsable) {
+  for (const std::size_t limit : {4 * mib, 16 * mib}) {
+    Runtime runtime{"verify,max-heap=" + std::to_string(limit)};
+    for (int round = 0; round < 3; ++round) {
+      List list;
+      const Int length = fill_heap(runtime.mutator, list);
+      EXPECT_EQ(sum(list), sum_to(length));
+      EXPECT_GE(length, cells_in(limit * 4 / 10));
+      EXPECT_EQ(runtime.violations(), "");
+    }
+    runtime.allocate_garbage(4 * limit);
+    EXPECT_LE(runtime.statistics().peak_footprint_bytes, limit);
+  }
+}
+
+TEST(MaxHeap, MostOfItCanHoldLiveDataAndItIsReachedPromptly) {
+  Runtime runtime{"max-heap=64M"};
+  List list;
+  EXPECT_GE(fill_heap(runtime.mutator, list), cells_in(64 * mib * 80 / 100));
+  EXPECT_LE(runtime.statistics().major_collections, 12U);
+}
+
+TEST(MaxHeap, AnImpossibleRequestIsRefusedWithoutCollecting) {
+  Runtime runtime{"verify,max-heap=8M"};
+  EXPECT_THROW(make_raw_array<char>(runtime.mutator, 9 * mib), HeapExhausted);
+  EXPECT_EQ(runtime.statistics().collections(), 0U);
+}
+
+TEST(MaxHeap, ThinlySpreadSurvivorsAreCompactedRatherThanReported) {
+  Runtime runtime{"verify,max-heap=16M"};
+  List list;
+  fill_heap(runtime.mutator, list);
+  const Root kept{runtime.mutator, list};
+  for (; list && list->tail; list = list->tail) {
+    store(runtime.mutator, list, &Cons::tail, list->tail->tail);
+  }
+  const std::int64_t total = sum(kept);
+  const Root more{runtime.mutator, range(runtime.mutator, 1, cells_in(4 * mib))};
+  EXPECT_EQ(sum(kept), total);
+}
+
+TEST(MaxHeap, DenseBlocksMoveAsideForALargeArray) {
+  Runtime runtime{"verify,max-heap=32M"};
+  const Root parts{runtime.mutator, make_array(runtime.mutator, 192)};
+  for (std::size_t i = 0; i < parts->size(); ++i) {
+    const List part = range(runtime.mutator, 1, cells_in(128 * kib));
+    store(runtime.mutator, parts, i, part);
+  }
+  for (std::size_t i = 0; i < parts->size(); i += 8) fill(runtime.mutator, parts, i, 7, Value{});
+  EXPECT_EQ(make_raw_array<char>(runtime.mutator, 20 * mib)->size(), 20 * mib);
+}
+
+TEST(MaxHeap, EveryKindOfAllocationReportsIt) {
+  const auto exhausts = [](auto allocate_one) {
+    Runtime runtime{"verify,max-heap=8M"};
+    Root<> chain{runtime.mutator};
+    EXPECT_THROW(while (true) chain = allocate_one(runtime.mutator, chain), HeapExhausted);
+    chain = Value{};
+    EXPECT_EQ(sum(range(runtime.mutator, 1, 100'000)), sum_to(100'000));
+  };
+  exhausts([](Mutator& mutator, Value rest) { return make_pinned<Cell>(mutator, rest); });
+  exhausts([](Mutator& mutator, Value rest) { return make_array(mutator, 1000, rest); });
+  exhausts([](Mutator& mutator, Value rest) { return make_array(mutator, 100'000, rest); });
+}
+
+TEST(MaxHeap, HandlesCountTowardsIt) {
+  Runtime runtime{"max-heap=4M"};
+  std::vector<Handle<>> handles;
+  EXPECT_THROW(while (true) handles.emplace_back(runtime.heap), HeapExhausted);
+  EXPECT_EQ(runtime.violations(), "");
+}
+
+}  // namespace
+}  // namespace thunkery::test

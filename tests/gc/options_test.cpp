@@ -1,0 +1,120 @@
+#include <cstdlib>
+
+#include "tests/support/fixture.hpp"
+
+namespace thunkery::test {
+namespace {
+
+auto refused(const std::string& naming) {
+  return ThrowsMessage<OptionError>(AllOf(
+      HasSubstr(naming), HasSubstr("verify, stress[=N], nursery=SIZE, max-heap=SIZE, stats")));
+}
+
+TEST(Options, EveryOptionHasATextForm) {
+  EXPECT_EQ(
+      Options::parse("verify,stress=7,nursery=2M,max-heap=1G,stats"),
+      (Options{
+          .verify = true, .stress = 7, .nursery = 2 * mib, .max_heap = 1024 * mib, .stats = true}));
+  EXPECT_EQ(Options::parse("stress").stress, 1U);
+  EXPECT_EQ(Options::parse(""), Options{});
+}
+
+TEST(Options, SizesParseAsPeopleTypeThem) {
+  for (const char* text :
+       {"max-heap=64M", "max-heap=64m", "max-heap=64MiB", "max-heap=64MB", "max-heap = 64 MiB",
+        " MAX_HEAP =64mib ", "max-heap=65536k", "max-heap=67108864", "max-heap=67108864 B",
+        "max-heap=0.0625G", "max-heap=64M\r\n", "max-heap\t=\t64 m,", "max-heap=8M,max-heap=64M"}) {
+    EXPECT_EQ(Options::parse(text), Options{.max_heap = 64 * mib}) << text;
+  }
+}
+
+TEST(Options, CommasSpacesAndLinesAllSeparate) {
+  for (const char* text :
+       {"verify,nursery=1M,stats", "verify nursery=1 M stats", "Verify; nursery=1M;stats",
+        "verify\r\nnursery=1M\r\nstats\r\n", " , verify , nursery = 1048576 stats,,"}) {
+    EXPECT_EQ(Options::parse(text), (Options{.verify = true, .nursery = mib, .stats = true}))
+        << text;
+  }
+}
+
+TEST(Options, TextCanTurnOptionsOff) {
+  const Options all{.verify = true, .stress = 3, .stats = true};
+  EXPECT_EQ(all.with("verify=off, stress=0, stats=No"), Options{});
+  EXPECT_EQ(Options::parse("verify=ON stats=1"), (Options{.verify = true, .stats = true}));
+}
+
+TEST(Options, MistakesAreNamedWithTheValidOptions) {
+  const std::vector<std::pair<std::string, std::string>> mistakes{
+      {"verfy", "unknown option \"verfy\""},
+      {"=3", "unknown option \"=\""},
+      {"\x1b[2J", "unknown option \"\\x1b[2J\""},
+      {"verify=maybe", "verify is on or off, not \"maybe\""},
+      {"stress=-1", "stress needs a whole number"},
+      {"stress=1.5", "stress needs a whole number"},
+      {"stress=", "stress needs a whole number"},
+      {"stress=99999999999999999999999", "stress needs a whole number"},
+      {"nursery", "nursery needs a size"},
+      {"nursery=lots", "nursery needs a size such as 64M, not \"lots\""},
+      {"nursery=-1M", "nursery needs a size"},
+      {"nursery=1.2.3M", "nursery needs a size"},
+      {"nursery=4X", "nursery needs a size"},
+      {"nursery=64", "nursery=64 is out of range: it must be from 64K"},
+      {"max-heap=0", "max-heap=0 is out of range"},
+      {"max-heap=1M", "max-heap=1M is out of range: it must be from 4M"},
+      {"max-heap=99999999999999999999T", "is out of range"},
+      {"nursery=32M,max-heap=40M", "nursery=32M is more than half of max-heap=40M"},
+  };
+  for (const auto& mistake : mistakes) {
+    EXPECT_THAT([&] { Options::parse(mistake.first); }, refused(mistake.second));
+  }
+}
+
+TEST(Options, TheStructIsCheckedToo) {
+  EXPECT_THAT([] { const Heap heap{{.max_heap = 100}}; }, refused("max-heap=100 bytes"));
+  EXPECT_THAT([] { const Heap heap{{.nursery = SIZE_MAX}}; }, refused("nursery="));
+}
+
+class EnvironmentTest : public testing::Test {
+ protected:
+  // NOLINTBEGIN(concurrency-mt-unsafe)
+  static void set(const char* text) { setenv("THUNKERY_OPTIONS", text, 1); }
+  void TearDown() override { unsetenv("THUNKERY_OPTIONS"); }
+  // NOLINTEND(concurrency-mt-unsafe)
+};
+
+TEST_F(EnvironmentTest, GoesOnTopOfTheStruct) {
+  set("verify, nursery=2M");
+  const Heap heap{{.nursery = mib, .max_heap = 64 * mib}};
+  EXPECT_EQ(heap.options(), (Options{.verify = true, .nursery = 2 * mib, .max_heap = 64 * mib}));
+}
+
+TEST_F(EnvironmentTest, IsNamedInItsErrorsAndCanBeRefused) {
+  set("verify,nonsense");
+  EXPECT_THAT([] { const Heap heap; }, refused("in THUNKERY_OPTIONS, unknown option \"nonsense\""));
+  EXPECT_FALSE(Heap{{.use_environment = false}}.options().verify);
+}
+
+TEST(Stress, CollectsAtEveryNthAllocation) {
+  for (const unsigned period : {1U, 7U}) {
+    Runtime runtime{"verify,stress=" + std::to_string(period)};
+    EXPECT_EQ(sum(range(runtime.mutator, 1, 700)), sum_to(700));
+    EXPECT_EQ(runtime.statistics().collections(), 700 / period);
+    EXPECT_GT(runtime.statistics().major_collections, 0U);
+  }
+}
+
+TEST(Stats, ArePrintedWhenTheHeapEndsAndOnlyIfAsked) {
+  for (const bool asked : {true, false}) {
+    testing::internal::CaptureStderr();
+    Runtime{asked ? "stats" : ""}.allocate_garbage(2 * mib + 100 * kib);
+    const std::string printed = testing::internal::GetCapturedStderr();
+    if (asked) {
+      EXPECT_THAT(printed, AllOf(HasSubstr("allocated    2.1 MiB"), HasSubstr("2 minor, 0 major")));
+    } else {
+      EXPECT_EQ(printed, "");
+    }
+  }
+}
+
+}  // namespace
+}  // namespace thunkery::test

@@ -1,0 +1,165 @@
+#include <atomic>
+#include <csignal>
+#include <stdexcept>
+#include <thread>
+
+#include "tests/support/fixture.hpp"
+
+namespace thunkery::test {
+namespace {
+
+class PollingTest : public HeapTest {
+ protected:
+  PollingTest() {
+    mutator.set_interrupt_handler([this](Mutator& /*mutator*/) { ++served; });
+  }
+  std::atomic<int> served = 0;
+};
+
+struct Marker : Frame {
+  Value held;
+  static Code entry;
+};
+THUNKERY_ENTRY(Marker, mutator, value) { return return_value(mutator, pop<Marker>(mutator).held); }
+
+TEST_F(PollingTest, NoRequestIsInvented) {
+  poll(mutator);
+  for (Int i = 0; i < cells_in(3 * mib); ++i) make<Cons>(interruptible(mutator), i, List{});
+  collect(interruptible(mutator));
+  poll(mutator);
+  EXPECT_EQ(served, 0);
+}
+
+TEST_F(PollingTest, ARequestZeroesTheLimitAndIsServedOnce) {
+  cons(1);
+  mutator.interrupt();
+  mutator.interrupt();
+  EXPECT_EQ(mutator.registers().limit, 0U);
+  poll(mutator);
+  poll(mutator);
+  EXPECT_EQ(served, 1);
+  EXPECT_GT(mutator.registers().limit, mutator.registers().hp);
+  EXPECT_EQ(statistics().collections(), 0U);
+}
+
+TEST_F(PollingTest, EveryInterruptibleCheckServesIt) {
+  int expected = 0;
+  const auto expect_served_by = [&](auto check) {
+    mutator.interrupt();
+    check();
+    EXPECT_EQ(served, ++expected);
+  };
+  expect_served_by([&] { make<Cons>(interruptible(mutator), 1, List{}); });
+  expect_served_by([&] { make_pinned<Cons>(interruptible(mutator), 1, List{}); });
+  expect_served_by([&] { make_array(interruptible(mutator), 100'000); });
+  expect_served_by([&] { reserve<Cons>(interruptible(mutator)); });
+  expect_served_by([&] { collect(interruptible(mutator)); });
+  expect_served_by([&] {
+    run(mutator, [&] {
+      push<Marker>(interruptible(mutator), Value{});
+      return return_value(mutator, Value{});
+    });
+  });
+}
+
+TEST_F(PollingTest, OtherChecksLeaveItPending) {
+  mutator.interrupt();
+  const Root list{mutator, range(mutator, 1, cells_in(3 * mib))};
+  major();
+  EXPECT_EQ(served, 0);
+  make<Cons>(interruptible(mutator), 1, List{});
+  EXPECT_EQ(served, 1);
+  EXPECT_EQ(sum(list), sum_to(cells_in(3 * mib)));
+}
+
+TEST_F(PollingTest, TheHandlerMayCollectUnderTheInterruptedCall) {
+  mutator.set_interrupt_handler([&](Mutator& /*mutator*/) { allocate_garbage(3 * mib); });
+  List kept = cons(1);
+  const List argument = cons(2);
+  mutator.interrupt();
+  const List list = make<Cons>(interruptible(mutator, kept), 3, argument);
+  EXPECT_GT(statistics().collections(), 0U);
+  EXPECT_EQ(sum(list), 5);
+  EXPECT_EQ(sum(kept), 1);
+}
+
+TEST_F(PollingTest, TheHandlerIsNotReenteredAndARequestDuringItIsKept) {
+  mutator.set_interrupt_handler([&](Mutator& self) {
+    if (++served > 1) return;
+    self.interrupt();
+    poll(self);
+    EXPECT_EQ(served, 1);
+    EXPECT_NE(self.registers().limit, 0U);
+  });
+  mutator.interrupt();
+  poll(mutator);
+  EXPECT_EQ(served, 1);
+  poll(mutator);
+  EXPECT_EQ(served, 2);
+}
+
+TEST_F(PollingTest, TheHandlerMayThrowOrReplaceItself) {
+  const std::string message(100, 'x');
+  mutator.set_interrupt_handler([&, message](Mutator& self) {
+    self.set_interrupt_handler([&](Mutator& /*mutator*/) { ++served; });
+    collect(self);
+    throw std::runtime_error{message};
+  });
+  List kept = cons(1);
+  mutator.interrupt();
+  EXPECT_THAT([&] { poll(keeping(mutator, kept)); }, ThrowsMessage<std::runtime_error>(message));
+  EXPECT_TRUE(looks_like_closure_ptr(kept));
+  mutator.interrupt();
+  poll(mutator);
+  EXPECT_EQ(served, 1);
+}
+
+TEST_F(PollingTest, WithNoHandlerARequestIsDropped) {
+  mutator.set_interrupt_handler({});
+  mutator.interrupt();
+  poll(mutator);
+  EXPECT_NE(mutator.registers().limit, 0U);
+}
+
+TEST_F(PollingTest, ASignalHandlerCanMakeTheRequest) {
+  static Mutator* target = nullptr;
+  target = &mutator;
+  const auto previous = std::signal(SIGUSR1, [](int /*signal*/) { target->interrupt(); });
+  std::raise(SIGUSR1);
+  std::signal(SIGUSR1, previous);
+  EXPECT_EQ(served, 0);
+  poll(mutator);
+  EXPECT_EQ(served, 1);
+}
+
+TEST(Polling, ARequestFromAnotherThreadIsServedByTheFirstCheckAfterIt) {
+  constexpr int requests = 20'000;
+  Runtime runtime{"nursery=64K"};
+  std::atomic<int> made = 0;
+  std::atomic<int> served = 0;
+  runtime.mutator.set_interrupt_handler([&](Mutator& /*mutator*/) {
+    ++served;
+    served.notify_one();
+  });
+  const std::jthread requester{[&] {
+    for (int i = 0; i < requests; ++i) {
+      runtime.mutator.interrupt();
+      ++made;
+      served.wait(i);
+    }
+  }};
+  int late = 0;
+  while (served < requests) {
+    // Two of these fill a block, so the limit is being restored all the time.
+    make_raw_array<char>(runtime.mutator, 16'000);
+    const int due = made;
+    poll(runtime.mutator);
+    if (served >= due) continue;
+    ++late;
+    runtime.mutator.interrupt();
+  }
+  EXPECT_EQ(late, 0);
+}
+
+}  // namespace
+}  // namespace thunkery::test

@@ -1,0 +1,65 @@
+// A model of a heap's contents that shares no code with the collector: not even the decoding of
+// layouts, since a shared walker would share its bugs.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "thunkery/thunkery.hpp"
+
+namespace thunkery::test {
+
+struct Node;
+
+struct RawWord {
+  Word bits;
+};
+
+/// An immediate, an edge, or bits that only look like one.
+using Field = std::variant<Int, Node*, RawWord>;
+
+struct Node {
+  Word header;
+  Tag tag;
+  /// Every word after the header, the length included.
+  std::vector<Field> words;
+  /// The word that must be at a multiple of 8, if any.
+  std::size_t aligned_word = SIZE_MAX;
+  bool is_static = false;
+  bool is_array = false;
+  /// While this is not zero, the closure must be at `address`.
+  int holds = 0;
+  Address address = 0;
+};
+
+/// A value of the real heap, and what it stands for.
+struct Both {
+  Value real;
+  Field model = Int{0};
+
+  [[nodiscard]] Node* node() const {
+    return std::holds_alternative<Node*>(model) ? std::get<Node*>(model) : nullptr;
+  }
+  /// Requires a node, and a word of it that is not raw.
+  [[nodiscard]] Both child(std::size_t word) const { return {slot(word), node()->words[word]}; }
+  [[nodiscard]] const Value& slot(std::size_t word) const {
+    return *pointer_to<Value>(real.address() + (1 + word) * word_size);
+  }
+};
+
+class Graph {
+ public:
+  Node& add(Node node) { return nodes_.emplace_back(std::move(node)); }
+
+ private:
+  std::deque<Node> nodes_;
+};
+
+/// Empty if what the roots reach has the same shape, payload and sharing on both sides.
+std::string first_difference(std::span<const Both> roots);
+
+}  // namespace thunkery::test

@@ -1,0 +1,355 @@
+#include "tests/model/random_mutator.hpp"
+
+#include <absl/cleanup/cleanup.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <stdexcept>
+
+namespace thunkery::test {
+
+/// Hands its value back to the random mutator.
+struct Deliver : Frame {
+  RandomMutator* owner;
+  Value held;
+  static Code entry;
+};
+
+THUNKERY_ENTRY(Deliver, mutator, value) {
+  const auto [owner, held] = pop<Deliver>(mutator);
+  owner->keep({held, owner->frames_.back()});
+  owner->frames_.pop_back();
+  return return_value(mutator, value);
+}
+
+namespace {
+
+struct Two : Constructor<0, 2> {
+  Value first;
+  Value second;
+};
+
+struct Weighted : Constructor<1, 2> {
+  double weight;
+  Value item;
+};
+
+/// Appends the words that some bytes make, the last padded with zeros.
+void append_raw(std::vector<Field>& words, std::span<const std::byte> bytes) {
+  for (std::size_t i = 0; i < bytes.size(); i += word_size) {
+    RawWord word{0};
+    std::memcpy(&word.bits, &bytes[i], std::min(word_size, bytes.size() - i));
+    words.emplace_back(word);
+  }
+}
+
+Node node_of(Info info, std::vector<Field> words = {}) {
+  return {.header = info.header(), .tag = info->tag, .words = std::move(words)};
+}
+
+bool is_value(const Field& field) { return !std::holds_alternative<RawWord>(field); }
+
+}  // namespace
+
+RandomMutator::RandomMutator(std::uint64_t seed, const std::string& options, std::size_t scale)
+    : random_{seed},
+      scale_{scale},
+      runtime_{options},
+      callback_roots_{runtime_.heap, "callback", [this](RootVisitor& visit) {
+                        for (Value& root : shown_) visit(root);
+                      }} {
+  for (std::size_t i = 0; i < range_.size(); ++i) {
+    for (Value* root : {&range_[i], &shown_[i]}) {
+      places_.push_back({[root] { return *root; }, [root](Value value) { *root = value; }});
+    }
+    Handle<>* handle = &handles_.emplace_back(runtime_.heap);
+    places_.push_back(
+        {[handle] { return handle->get(); }, [handle](Value value) { *handle = value; }});
+  }
+
+  for (std::size_t index = 0; index < 16; ++index) {
+    std::vector<bool> holds_value(index < 8 ? index : below(index == 15 ? scale : 80));
+    const std::size_t values = below(holds_value.size() + 1);
+    TableSpec spec{.name = "Random",
+                   .layout = PointersFirst{values, holds_value.size() - values},
+                   .index = index};
+    for (std::size_t i = 0; i < holds_value.size(); ++i)
+      holds_value[i] = index % 2 == 0 ? i < values : one_in(2);
+    if (index % 2 != 0) spec.layout = Bitmap{holds_value};
+    shapes_.push_back({make_table(spec), holds_value});
+  }
+
+  for (Both tail; statics_.size() < 3; statics_.push_back(tail)) {
+    tail = born(make_static<Two>(Value::integer(1), tail.real),
+                node_of(info_of<Two>(), {Int{1}, tail.model}), Placement::pinned);
+    tail.node()->is_static = true;
+  }
+}
+
+void RandomMutator::run(int steps) {
+  for (int i = 0; i < steps; ++i) {
+    try {
+      step();
+    } catch (const HeapExhausted&) {
+      compare_if_collected();
+      for (Place& place : places_) {
+        place.set(Value{});
+        place.model = Int{0};
+      }
+    }
+    compare_if_collected();
+  }
+}
+
+void RandomMutator::step() {
+  const std::vector<std::pair<std::size_t, std::function<void()>>> actions{
+      {250, [&] { keep(allocate_typed()); }},
+      {120, [&] { keep(allocate_from_a_table()); }},
+      {60, [&] { keep(allocate_array()); }},
+      {40, [&] { keep(allocate_bytes()); }},
+      {10, [&] { keep(allocate_chain()); }},
+      {20, [&] { keep(any_value()); }},
+      {300, [&] { write_one(); }},
+      {60, [&] { write_in_bulk(); }},
+      {30, [&] { change_pins(); }},
+      {20, [&] { range(mutator_, 1, static_cast<Int>(below(scale_))); }},
+      {6, [&] { runtime_.minor(); }},
+      {2, [&] { runtime_.major(); }},
+      {4, [&] { nest_in_roots(below(std::min<std::size_t>(scale_, 600))); }},
+      {4, [&] { nest_in_frames(); }},
+      {4, [&] { interrupt(); }},
+  };
+  std::size_t total = 0;
+  for (const auto& action : actions) total += action.first;
+  std::size_t roll = below(total);
+  for (const auto& [weight, action] : actions) {
+    if (roll < weight) return action();
+    roll -= weight;
+  }
+}
+
+void RandomMutator::compare_if_collected() {
+  const std::uint64_t collections = statistics().collections();
+  if (std::exchange(compared_at_, collections) == collections) return;
+  std::vector<Both> roots;
+  for (const Place& place : places_) roots.push_back({place.get(), place.model});
+  for (const auto& [pin, model] : pins_) roots.push_back({pin.get(), model});
+  const std::string difference = first_difference(roots);
+  if (!difference.empty()) {
+    throw std::runtime_error{difference + " after collection " + std::to_string(collections)};
+  }
+}
+
+std::size_t RandomMutator::any_length() { return below(one_in(12) ? scale_ : 12); }
+
+Both RandomMutator::any_value() {
+  if (one_in(12)) {
+    const Int number = static_cast<Int>(random_()) >> immediate_shift;
+    return {Value::integer(number), number};
+  }
+  if (one_in(20)) return statics_[below(statics_.size())];
+  const Place& place = places_[below(places_.size())];
+  Both both{place.get(), place.model};
+  while (both.node() != nullptr && !both.node()->words.empty() && !one_in(3)) {
+    const Both child = both.child(below(both.node()->words.size()));
+    if (child.node() == nullptr) break;
+    both = child;
+  }
+  if (both.node() != nullptr && one_in(10))
+    both.real = Value::pointer(both.real.closure(), Tag::unknown);
+  return both;
+}
+
+Both RandomMutator::any_node(const std::function<bool(const Node&)>& wanted) {
+  for (int attempt = 0; attempt < 20; ++attempt) {
+    const Both both = any_value();
+    if (both.node() != nullptr && !both.node()->is_static && wanted(*both.node())) return both;
+  }
+  return {};
+}
+
+/// Often the bits of a real pointer, which the collector must leave alone.
+RawWord RandomMutator::any_raw_word() {
+  return {one_in(2) ? any_value().real.bits() : static_cast<Word>(random_())};
+}
+
+void RandomMutator::keep(const Both& both) {
+  Place& place = places_[below(places_.size())];
+  place.set(both.real);
+  place.model = both.model;
+}
+
+Both RandomMutator::born(Value real, Node node, Placement placement) {
+  node.holds =
+      placement == Placement::pinned || (node.words.size() + 1) * word_size > detail::max_small_size
+          ? 1
+          : 0;
+  node.address = real.address();
+  return {real, &graph_.add(std::move(node))};
+}
+
+Both RandomMutator::allocate_typed() {
+  Both a = any_value();
+  const Both b = any_value();
+  switch (below(4)) {
+    case 0:
+      return born(make<Two>(mutator_, a.real, b.real), node_of(info_of<Two>(), {a.model, b.model}));
+    case 1:
+      return born(make_pinned<Cell>(mutator_, a.real), node_of(info_of<Cell>(), {a.model}),
+                  Placement::pinned);
+    case 2: {
+      const std::array weight{static_cast<double>(below(1000)) / 8};
+      Node node = node_of(info_of<Weighted>());
+      append_raw(node.words, std::as_bytes(std::span{weight}));
+      node.words.push_back(a.model);
+      node.aligned_word = 0;
+      return born(make<Weighted>(mutator_, weight[0], a.real), node);
+    }
+    default: {
+      auto room = reserve<Cell, Double, Two>(keeping(mutator_, a.real));
+      const Both cell = born(room.make<Cell>(a.real), node_of(info_of<Cell>(), {a.model}));
+      return born(room.make<Two>(cell.real, a.real),
+                  node_of(info_of<Two>(), {cell.model, a.model}));
+    }
+  }
+}
+
+Both RandomMutator::allocate_from_a_table() {
+  const Shape& shape = shapes_[below(shapes_.size() - (one_in(8) ? 0 : 1))];
+  Node node = node_of(shape.info);
+  std::vector<Value> values;
+  std::vector<RawWord> raw;
+  for (const bool holds_value : shape.holds_value) {
+    const Both field = holds_value ? any_value() : Both{{}, any_raw_word()};
+    holds_value ? values.push_back(field.real) : raw.push_back(std::get<RawWord>(field.model));
+    node.words.push_back(field.model);
+  }
+  const Placement placement = any_placement();
+  return born(make_closure(mutator_, shape.info, values, std::as_bytes(std::span{raw}), placement),
+              node, placement);
+}
+
+Both RandomMutator::allocate_array() {
+  const Both element = any_value();
+  const std::size_t length = any_length();
+  const Placement placement = any_placement();
+  Node node = node_of(info_of<Array>(), std::vector(length + 1, element.model));
+  node.words[0] = RawWord{static_cast<Word>(length)};
+  node.is_array = true;
+  return born(make_array(mutator_, length, element.real, placement), node, placement);
+}
+
+Both RandomMutator::allocate_bytes() {
+  std::string text(any_length() * 3, ' ');
+  for (char& byte : text) byte = static_cast<char>(random_());
+  Node node = node_of(info_of<Bytes>(), {RawWord{static_cast<Word>(text.size())}});
+  append_raw(node.words, std::as_bytes(std::span{text}));
+  node.aligned_word = 1;
+  const Placement placement = any_placement();
+  return born(make_bytes(mutator_, text, placement), node, placement);
+}
+
+/// A long run of survivors, dense or thin, which fills blocks and outlasts collections.
+Both RandomMutator::allocate_chain() {
+  const std::size_t gap = one_in(2) ? 0 : below(4);
+  const bool leftwards = one_in(2);
+  Both chain = any_value();
+  for (std::size_t links = below(scale_); links > 0; --links) {
+    range(mutator_, 1, static_cast<Int>(gap), chain.real);
+    Both other = one_in(50) ? any_value() : Both{};
+    if (leftwards) std::swap(chain, other);
+    chain = born(make<Two>(mutator_, other.real, chain.real),
+                 node_of(info_of<Two>(), {other.model, chain.model}));
+  }
+  return chain;
+}
+
+void RandomMutator::write_one() {
+  const Both target = any_node([](const Node& node) { return !node.words.empty(); });
+  if (target.node() == nullptr) return;
+  const std::size_t word = below(target.node()->words.size());
+  if (!is_value(target.node()->words[word])) return;
+  const Both value = any_value();
+  store_slot(mutator_, target.real, target.slot(word), value.real);
+  target.node()->words[word] = value.model;
+}
+
+void RandomMutator::write_in_bulk() {
+  const auto is_array = [](const Node& node) { return node.is_array; };
+  const Both target = any_node(is_array);
+  const Both source = any_node(is_array);
+  if (target.node() == nullptr || source.node() == nullptr) return;
+  const auto to = target.real.as<Array>();
+  const auto from = source.real.as<Array>();
+  const std::size_t count = below(std::min(to->size(), from->size()) + 1);
+  const std::size_t to_start = below(to->size() - count + 1);
+  const std::size_t from_start = below(from->size() - count + 1);
+
+  std::vector<Field> written{source.node()->words.data() + 1 + from_start,
+                             source.node()->words.data() + 1 + from_start + count};
+  if (one_in(2)) {
+    copy(mutator_, to, to_start, from->elements().subspan(from_start, count));
+  } else {
+    const Both value = any_value();
+    fill(mutator_, to, to_start, count, value.real);
+    written.assign(count, value.model);
+  }
+  std::copy(written.begin(), written.end(), target.node()->words.data() + 1 + to_start);
+}
+
+void RandomMutator::change_pins() {
+  if (pins_.size() > below(8)) {
+    --std::get<Node*>(pins_.front().second)->holds;
+    pins_.pop_front();
+    return;
+  }
+  const Both both = any_node([](const Node& /*node*/) { return true; });
+  if (both.node() == nullptr) return;
+  pins_.emplace_back(Pin{runtime_.heap, both.real}, both.model);
+  ++both.node()->holds;
+  both.node()->address = both.real.address();
+}
+
+void RandomMutator::nest_in_roots(std::size_t depth) {
+  if (depth == 0) return run_nested();
+  const Both initial = any_value();
+  Root root{mutator_, initial.real};
+  places_.push_back(
+      {[&] { return root.get(); }, [&](Value value) { root = value; }, initial.model});
+  const absl::Cleanup forget = [&] { places_.pop_back(); };
+  nest_in_roots(depth - 1);
+}
+
+void RandomMutator::nest_in_frames() {
+  const absl::Cleanup forget = [&, before = frames_.size()] { frames_.resize(before); };
+  thunkery::run(mutator_, [&] {
+    for (std::size_t count = below(scale_); count > 0; --count) {
+      const Both held = any_value();
+      push<Deliver>(mutator_, this, held.real);
+      frames_.push_back(held.model);
+    }
+    run_nested();
+    return return_value(mutator_, Value{});
+  });
+  compared_at_ = 0;
+}
+
+void RandomMutator::interrupt() {
+  mutator_.set_interrupt_handler([this](Mutator& /*mutator*/) { run_nested(); });
+  mutator_.interrupt();
+  Both kept = any_value();
+  const Both argument = any_value();
+  const Value cell = make<Cell>(interruptible(mutator_, kept.real), argument.real);
+  keep(born(cell, node_of(info_of<Cell>(), {argument.model})));
+  keep(kept);
+}
+
+void RandomMutator::run_nested() {
+  if (nesting_ == 2) return;
+  ++nesting_;
+  const absl::Cleanup leave = [&] { --nesting_; };
+  run(static_cast<int>(below(200)));
+}
+
+}  // namespace thunkery::test

@@ -1,0 +1,90 @@
+// Does random things to a heap and to a model of it, and compares them after every collection.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <list>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "tests/model/graph.hpp"
+#include "tests/support/fixture.hpp"
+
+namespace thunkery::test {
+
+class RandomMutator {
+ public:
+  /// `scale` bounds the size of the largest structure that one step builds, in words.
+  RandomMutator(std::uint64_t seed, const std::string& options, std::size_t scale);
+
+  /// Throws std::runtime_error at the first difference.
+  void run(int steps);
+
+  [[nodiscard]] Statistics statistics() const { return runtime_.statistics(); }
+
+ private:
+  /// A root of any kind.
+  struct Place {
+    std::function<Value()> get;
+    std::function<void(Value)> set;
+    Field model = Int{0};
+  };
+
+  struct Shape {
+    Info info;
+    std::vector<bool> holds_value;
+  };
+
+  friend struct Deliver;
+
+  void step();
+  void run_nested();
+  void compare_if_collected();
+
+  std::size_t below(std::size_t bound) { return static_cast<std::size_t>(random_() % bound); }
+  bool one_in(std::size_t n) { return below(n) == 0; }
+  std::size_t any_length();
+  Placement any_placement() { return one_in(10) ? Placement::pinned : Placement::movable; }
+  Both any_value();
+  Both any_node(const std::function<bool(const Node&)>& wanted);
+  RawWord any_raw_word();
+  void keep(const Both& both);
+  Both born(Value real, Node node, Placement placement = Placement::movable);
+
+  Both allocate_typed();
+  Both allocate_from_a_table();
+  Both allocate_array();
+  Both allocate_bytes();
+  Both allocate_chain();
+  void write_one();
+  void write_in_bulk();
+  void change_pins();
+  void nest_in_roots(std::size_t depth);
+  void nest_in_frames();
+  void interrupt();
+
+  std::mt19937_64 random_;
+  std::size_t scale_;
+  Runtime runtime_;
+  Mutator& mutator_ = runtime_.mutator;
+  Graph graph_;
+  std::vector<Shape> shapes_;
+  std::vector<Both> statics_;
+
+  std::vector<Place> places_;
+  std::array<Value, 4> range_;
+  std::array<Value, 4> shown_;
+  ExternalRoots range_roots_{runtime_.heap, "range", range_};
+  ExternalRoots callback_roots_;
+  std::list<Handle<>> handles_;
+  std::list<std::pair<Pin<>, Field>> pins_;
+  /// What the frames on the stack hold, bottom first.
+  std::vector<Field> frames_;
+
+  int nesting_ = 0;
+  std::uint64_t compared_at_ = 0;
+};
+
+}  // namespace thunkery::test

@@ -1,0 +1,78 @@
+// What most tests need: a verified heap, lists of integers, and ways to age closures.
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "thunkery/thunkery.hpp"
+#include "workloads/common.hpp"
+
+namespace thunkery::test {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+using workloads::Cons;
+using workloads::List;
+using workloads::range;
+using workloads::sum;
+
+inline constexpr std::size_t kib = 1024;
+inline constexpr std::size_t mib = 1024 * kib;
+inline constexpr std::size_t cons_bytes = 3 * word_size;
+
+inline Options options_from(std::string_view text) {
+  return Options{.use_environment = false}.with(text);
+}
+
+constexpr std::int64_t sum_to(std::int64_t n) { return n * (n + 1) / 2; }
+
+/// The length of a list that takes `bytes`.
+constexpr Int cells_in(std::size_t bytes) { return static_cast<Int>(bytes / cons_bytes); }
+
+struct Runtime {
+  explicit Runtime(std::string_view options = "verify") : heap{options_from(options)} {}
+
+  [[nodiscard]] Statistics statistics() const { return heap.statistics(); }
+  List cons(Int head, List tail = {}) { return make<Cons>(mutator, head, tail); }
+  void minor() { collect(mutator, Collection::minor); }
+  void major() { collect(mutator, Collection::major); }
+  void make_all_old() {
+    minor();
+    minor();
+  }
+  void allocate_garbage(std::size_t bytes) {
+    for (Int i = 0; i < cells_in(bytes); ++i) cons(i);
+  }
+
+  /// How much a counter grows while `action` runs.
+  std::uint64_t growth_of(std::uint64_t Statistics::*counter, auto action) {
+    const std::uint64_t before = statistics().*counter;
+    action();
+    return statistics().*counter - before;
+  }
+
+  /// Empty if the heap is sound.
+  std::string violations() {
+    std::string text;
+    for (const Violation& violation : verify(heap)) text += to_string(violation);
+    return text;
+  }
+
+  Heap heap;
+  Mutator mutator{heap};
+};
+
+/// Verifies at every collection, and once more at the end.
+class HeapTest : public ::testing::Test, public Runtime {
+ protected:
+  void TearDown() override { EXPECT_EQ(violations(), ""); }
+};
+
+}  // namespace thunkery::test

@@ -1,0 +1,211 @@
+#include <array>
+#include <cstring>
+#include <functional>
+#include <utility>
+
+#include "gc/heap_core.hpp"
+#include "gc/memory/chunk_map.hpp"
+#include "tests/support/fixture.hpp"
+
+namespace thunkery::test {
+namespace {
+
+/// Breaks one word at a time, expects exactly one report of it, and mends it again.
+class InvariantTest : public HeapTest {
+ protected:
+  Violation expect_report(Invariant invariant, const void* slot, Word bad) {
+    Word good = 0;
+    std::memcpy(&good, slot, word_size);
+    std::memcpy(const_cast<void*>(slot), &bad, word_size);
+    const std::vector<Violation> found = verify(heap);
+    std::memcpy(const_cast<void*>(slot), &good, word_size);
+
+    EXPECT_EQ(found.size(), 1U) << (found.empty() ? "" : to_string(found.back()));
+    if (found.empty()) return {};
+    EXPECT_EQ(name(found[0].invariant), name(invariant)) << to_string(found[0]);
+    return found[0];
+  }
+
+  /// The same word is reported wherever a value can be.
+  void expect_everywhere(Invariant invariant, const std::function<Word()>& bad_word) {
+    std::array<Value, 2> registers;
+    const ExternalRoots roots{heap, "my \"registers\"\n", registers};
+    const Root old{mutator, make_array(mutator, 100'000)};
+    make_all_old();
+    const Word bad = bad_word();
+    const Root young{mutator, cons(0)};
+
+    const Violation in_field = expect_report(invariant, &young->tail, bad);
+    EXPECT_EQ(in_field.closure, young.get().address());
+    EXPECT_EQ(in_field.slot, address_of(&young->tail));
+    EXPECT_EQ(in_field.word, bad);
+    EXPECT_THAT(in_field.place, HasSubstr("field 1 of Cons"));
+    EXPECT_THAT(expect_report(invariant, &old->at(99'999), bad).place,
+                HasSubstr("field 99999 of Array"));
+    EXPECT_THAT(expect_report(invariant, &registers[1], bad).place,
+                HasSubstr(R"(root 1 of "my \"registers\"\n")"));
+    EXPECT_THAT(expect_report(invariant, top_root(), bad).place, HasSubstr("frame RootFrame"));
+  }
+
+  const Value* top_root() { return pointer_to<Closure>(mutator.registers().sp)->fields(); }
+  static const Word* header_of(Value value) { return pointer_to<Word>(value.address()); }
+};
+
+TEST_F(InvariantTest, NullPointer) {
+  expect_everywhere(Invariant::null_pointer, [] { return Word{0}; });
+}
+
+TEST_F(InvariantTest, WildPointer) {
+  expect_everywhere(Invariant::wild_pointer, [] { return Word{0x122a8}; });
+}
+
+TEST_F(InvariantTest, StalePointer) {
+  expect_everywhere(Invariant::stale_pointer, [&] {
+    allocate_garbage(100 * kib);
+    const List unrooted = cons(1);
+    minor();
+    return unrooted.bits();
+  });
+}
+
+TEST_F(InvariantTest, APointerIntoAHoleIsStale) {
+  const Root kept{mutator, make_pinned<Cell>(mutator, Value{})};
+  const Value dead = make_pinned<Cell>(mutator, Value{});
+  major();
+  expect_report(Invariant::stale_pointer, &kept->value, dead.bits());
+}
+
+TEST_F(InvariantTest, InteriorPointer) {
+  expect_everywhere(Invariant::interior_pointer,
+                    [&] { return static_cast<Word>(cons(1).bits() + word_size); });
+  const Root large{mutator, make_array(mutator, 100'000)};
+  EXPECT_THAT(
+      expect_report(Invariant::interior_pointer, top_root(), large.get().bits() + 65'536).problem,
+      HasSubstr("65536 bytes into the Array"));
+}
+
+TEST_F(InvariantTest, ForeignPointer) {
+  Runtime other;
+  expect_everywhere(Invariant::foreign_pointer, [&] { return other.cons(1).bits(); });
+}
+
+TEST_F(InvariantTest, WrongTag) {
+  if (Tag::last == constructor_tag(0)) GTEST_SKIP() << "there is only one tag";
+  expect_everywhere(Invariant::wrong_tag, [&] {
+    return Value::pointer(make_pinned<Cons>(mutator, 1, List{}).closure(), Tag::last).bits();
+  });
+  expect_everywhere(Invariant::wrong_tag, [] {
+    return Value::pointer(make_static<Cons>(1, List{}).closure(), Tag::last).bits();
+  });
+}
+
+TEST_F(InvariantTest, ARawMemcpyIntoAnOldArrayIsAMissedBarrierAtThatSlot) {
+  for (const std::size_t length : {10U, 1'000'000U}) {
+    const Root array{mutator, make_array(mutator, length)};
+    make_all_old();
+    const List young = cons(1);
+    store(mutator, array, length - 2, young);  // a dirty card must not hide its neighbour
+    const Violation found =
+        expect_report(Invariant::missed_barrier, &array->at(length - 1), young.bits());
+    EXPECT_EQ(found.slot, address_of(&array->at(length - 1)));
+    EXPECT_THAT(to_string(found),
+                AllOf(HasSubstr("field " + std::to_string(length - 1) + " of Array"),
+                      HasSubstr("young Cons"), HasSubstr("use store()")));
+  }
+}
+
+struct Padding : Frame {
+  static Code entry;
+};
+THUNKERY_ENTRY(Padding, mutator, value) {
+  pop<Padding>(mutator);
+  return return_value(mutator, value);
+}
+
+TEST_F(InvariantTest, ARawWriteIntoACleanStackSegmentIsAMissedBarrier) {
+  const Root<> deep{mutator};
+  const Value* slot = top_root();
+  run(mutator, [&] {
+    for (int i = 0; i < 1000; ++i) push<Padding>(mutator);
+    minor();
+    expect_report(Invariant::missed_barrier, slot, cons(1).bits());
+    return return_value(mutator, Value{});
+  });
+}
+
+TEST_F(InvariantTest, InvalidHeader) {
+  cons(1);
+  const Root victim{mutator, cons(2)};
+  const Root after{mutator, cons(3)};
+  const Violation found = expect_report(Invariant::invalid_header, header_of(victim), 0x122a8);
+  EXPECT_EQ(found.closure, victim.get().address());
+  EXPECT_THAT(found.place, HasSubstr("just after Cons"));
+  expect_report(Invariant::invalid_header, header_of(victim), 0);
+  expect_report(Invariant::invalid_header, header_of(victim), info_of<Padding>().header());
+  expect_report(Invariant::invalid_header, top_root() - 1, info_of<Cell>().header());
+  expect_report(Invariant::invalid_header, header_of(make_static<Cons>(1, List{})), 64);
+}
+
+TEST_F(InvariantTest, ForwardingHeader) {
+  const Root victim{mutator, cons(1)};
+  expect_report(Invariant::forwarding_header, header_of(victim), Value::integer(5).bits());
+}
+
+TEST_F(InvariantTest, ClosureOverrun) {
+  for (const std::size_t length : {4U, 100'000U}) {
+    const Root array{mutator, make_array(mutator, length)};
+    for (const Word bad : {static_cast<Word>(length + 10'000), ~Word{0}, ~Word{0} / 2}) {
+      expect_report(Invariant::closure_overrun, header_of(array) + 1, bad);
+    }
+  }
+}
+
+TEST_F(InvariantTest, MisalignedClosure) {
+  if (word_size == 8) GTEST_SKIP() << "every word is aligned";
+  const Info plain = make_table({.name = "Plain", .layout = PointersFirst{0, 2}});
+  const std::array<Word, 2> raw{};
+  const Root victim{mutator, make_closure(mutator, plain, {}, std::as_bytes(std::span{raw}))};
+  expect_report(Invariant::misaligned_closure, header_of(victim), info_of<Double>().header());
+}
+
+TEST_F(InvariantTest, StaticsAreCheckedToo) {
+  const List constant = make_static<Cons>(1, List{});
+  expect_report(Invariant::static_points_into_heap, &constant->tail, cons(1).bits());
+  expect_report(Invariant::wild_pointer, &constant->tail, 0x122a8);
+}
+
+TEST_F(InvariantTest, HandlesAndKeptValuesAreCheckedToo) {
+  {
+    const Handle<> handle{heap, Value::from_bits(0)};
+    EXPECT_THAT(violations(), AllOf(HasSubstr("null-pointer"), HasSubstr("\"handles\"")));
+  }
+  std::array kept{Value::from_bits(0)};
+  const detail::KeepAlive keep{mutator.registers(), kept};
+  EXPECT_THAT(violations(), HasSubstr("kept by the current call"));
+}
+
+TEST_F(InvariantTest, BlockAccounting) {
+  const Root list{mutator, cons(1)};
+  minor();
+  gc::Block& block = gc::block_of(list.get().address());
+  const auto expect_noticed = [&](auto& field, auto wrong) {
+    const auto right = std::exchange(field, wrong);
+    EXPECT_THAT(violations(), HasSubstr("block-accounting"));
+    field = right;
+  };
+  expect_noticed(block.occupied_words, std::uint16_t{1});
+  expect_noticed(block.use, gc::BlockUse::stack);
+  expect_noticed(block.cards, std::uint64_t{1});
+  expect_noticed(block.chunk->free_blocks, UINT64_MAX);
+  expect_noticed(gc::state_of(block.start), gc::BlockState::old);
+  expect_noticed(heap.core().generations.aged, gc::BlockList{});
+}
+
+TEST_F(InvariantTest, ReportsStopAtAHundred) {
+  const Root array{mutator, make_array(mutator, 5000, Value::from_bits(0))};
+  EXPECT_EQ(verify(heap).size(), 100U);
+  fill(mutator, array, 0, 5000, Value{});
+}
+
+}  // namespace
+}  // namespace thunkery::test

@@ -1,0 +1,90 @@
+#include <span>
+
+#include "tests/support/fixture.hpp"
+
+namespace thunkery::test {
+namespace {
+
+void corrupt(Runtime& runtime, Ref<Cell> cell) {
+  store(runtime.mutator, cell, &Cell::value, Value::from_bits(0x122a8));
+}
+
+TEST(VerifyOptionDeathTest, PrintsAndAbortsAtTheNextCollection) {
+  Runtime runtime;
+  const Root cell{runtime.mutator, make<Cell>(runtime.mutator, Value{})};
+  runtime.minor();
+  corrupt(runtime, cell);
+  EXPECT_DEATH(
+      runtime.allocate_garbage(2 * mib),
+      "wild-pointer.*field 0 of Cell.*0x122a8.*before collection 2, so it arose in the mutator");
+}
+
+TEST(VerifyOptionDeathTest, AbortsIfTheHandlerReturns) {
+  Runtime runtime;
+  set_violation_handler(runtime.heap, [](std::span<const Violation> /*found*/) {});
+  corrupt(runtime, make<Cell>(runtime.mutator, Value{}));
+  EXPECT_DEATH(runtime.minor(), "");
+}
+
+TEST(VerifyOptionDeathTest, WithStressItCatchesAnUnrootedPointer) {
+  Runtime runtime{"verify,stress"};
+  const auto use_after_a_safe_point = [&] {
+    const List unrooted = runtime.cons(1);
+    runtime.cons(2);
+    make<Cell>(runtime.mutator, unrooted);
+  };
+  EXPECT_DEATH(use_after_a_safe_point(), "stale-pointer.*use Root or keeping");
+}
+
+/// Shows nothing, except `word` on the `turn`th time that it is asked.
+ExternalRoots root_that_turns_bad(Heap& heap, int turn, Word word) {
+  return {heap, "fickle", [turn, word, asked = 0](RootVisitor& visit) mutable {
+            Value value = ++asked == turn ? Value::from_bits(word) : Value{};
+            visit(value);
+          }};
+}
+
+TEST(VerifyOptionDeathTest, TheTracerChecksEachPointerBeforeItFollowsIt) {
+  Runtime runtime;
+  const ExternalRoots roots =
+      root_that_turns_bad(runtime.heap, 2, static_cast<Word>(runtime.cons(1).bits() + word_size));
+  EXPECT_DEATH(runtime.minor(), "does not look like a pointer.*during collection 1");
+}
+
+TEST(VerifyOptionDeathTest, TheHeapIsCheckedAfterACollectionToo) {
+  Runtime runtime;
+  const ExternalRoots roots = root_that_turns_bad(runtime.heap, 3, 0);
+  EXPECT_DEATH(runtime.minor(), "after collection 1, so it arose in the collector");
+}
+
+TEST(VerifyOption, AHandlerThatThrowsAbandonsTheCollection) {
+  Runtime runtime;
+  set_violation_handler(runtime.heap,
+                        [](std::span<const Violation> found) { throw Violation{found[0]}; });
+  const Root cell{runtime.mutator, make<Cell>(runtime.mutator, Value{})};
+  corrupt(runtime, cell);
+  EXPECT_THROW(runtime.minor(), Violation);
+  EXPECT_EQ(runtime.statistics().collections(), 0U);
+  store(runtime.mutator, cell, &Cell::value, Value{});
+  runtime.minor();
+  EXPECT_EQ(runtime.violations(), "");
+}
+
+TEST(VerifyOption, ChangesNothingAboutWhenCollectionsHappen) {
+  for (const workloads::Workload& workload : workloads::all) {
+    const auto counters = [&](const char* options) {
+      Runtime runtime{options};
+      workload.run(runtime.mutator, workload.name == "trees"   ? 14
+                                    : workload.name == "lists" ? 1000
+                                                               : 100'000);
+      Statistics statistics = runtime.statistics();
+      EXPECT_GT(statistics.collections(), 0U);
+      statistics.collection_time = statistics.longest_pause = {};
+      return statistics;
+    };
+    EXPECT_EQ(counters("verify"), counters("")) << workload.name;
+  }
+}
+
+}  // namespace
+}  // namespace thunkery::test
