@@ -6,17 +6,26 @@
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
+namespace {
+
+bool is_among_closures(const Closure* closure) {
+  const gc::Block* block = gc::find_block(address_of(closure));
+  return block != nullptr && block->holds_closures() && address_of(closure) % word_size == 0;
+}
+
+}  // namespace
+
 bool looks_like_info_ptr(Word word) { return registered_tables().contains(word); }
 
 bool looks_like_closure_ptr(Value value) {
   if (value.is_immediate()) return false;
-  const gc::Block* block = gc::find_block(value.address());
-  if (block == nullptr) return registered_statics().contains(value.address());
-  if (!block->holds_closures()) return false;
-
-  const Closure& closure = *value.closure();
-  if (closure.is_forwarded()) return has(block->state(), gc::BlockState::condemned);
-  return looks_like_info_ptr(closure.info().header()) && is_closure(closure.info()->kind);
+  const Closure* closure = value.closure();
+  if (!is_among_closures(closure)) return registered_statics().contains(value.address());
+  if (closure->is_forwarded() && has(gc::state_of(value.bits()), gc::BlockState::evacuate)) {
+    closure = closure->forwarded();
+    if (!is_among_closures(closure)) return false;
+  }
+  return looks_like_info_ptr(closure->info().header()) && is_closure(closure->info()->kind);
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

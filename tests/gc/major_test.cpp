@@ -63,7 +63,7 @@ TEST_F(MajorTest, PromotionFillsTheHolesThatMarkingFound) {
       const List survivor = range(mutator, 1, 10);
       store(mutator, holder, i, survivor);
       allocate_garbage(kib);
-      if (i % 100 == 99) make_all_old();
+      if (i % 20 == 19) make_all_old();
     }
   });
   EXPECT_GE(reused, 9000 * cons_bytes);

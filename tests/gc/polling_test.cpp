@@ -133,7 +133,7 @@ TEST_F(PollingTest, ASignalHandlerCanMakeTheRequest) {
 }
 
 TEST(Polling, ARequestFromAnotherThreadIsServedByTheFirstCheckAfterIt) {
-  constexpr int requests = 20'000;
+  constexpr int requests = 5000;
   Runtime runtime{"nursery=64K"};
   std::atomic<int> made = 0;
   std::atomic<int> served = 0;

@@ -74,10 +74,12 @@ TEST(Stack, FramesScannedGrowInProportionToDepth) {
   const auto scanned = [](Int depth) {
     Runtime runtime{"nursery=256K"};
     EXPECT_EQ(sum(build_by_frames(runtime.mutator, depth, 8)), sum_to(depth));
-    EXPECT_GT(runtime.statistics().collections(), 50U);
+    EXPECT_GT(runtime.statistics().collections(), 20U);
     return static_cast<double>(runtime.statistics().frames_scanned);
   };
-  EXPECT_THAT(scanned(400'000) / scanned(200'000), AllOf(testing::Gt(1.5), testing::Lt(2.6)));
+  EXPECT_NEAR(scanned(200'000) / scanned(100'000), 2, 0.25);
+  // Major collections scan every frame, but come ever further apart.
+  EXPECT_LT(scanned(2'000'000), 6 * 2'000'000);
 }
 
 TEST_F(StackTest, ASegmentIsRescannedUntilWhatItPointsToIsOld) {

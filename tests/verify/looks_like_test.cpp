@@ -31,6 +31,7 @@ TEST_F(LooksLikeTest, RejectsNearMisses) {
 }
 
 TEST_F(LooksLikeTest, NeverFaults) {
+  make_raw_array<char>(mutator, 7000);  // so that no other closure is one bit away
   const Value inside = make_array(mutator, 10);
   const Value in_a_dead_heap = Runtime{}.cons(1);
   void* unreadable = mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
