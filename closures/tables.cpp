@@ -81,7 +81,7 @@ Info register_table(const void* end) {
   return compact_words ? register_copy(table, table.details()) : enrol(end);
 }
 
-Info detail::register_expected_table(const void* end, const InfoTable& expected, const char* name) {
+detail::Registration::Registration(const void* end, const InfoTable& expected, const char* name) {
   InfoTable found = table_before(end);
   found.details_offset = expected.details_offset;
   if (tables_next_to_code && found != expected) {
@@ -91,7 +91,7 @@ Info detail::register_expected_table(const void* end, const InfoTable& expected,
         "the `separate` variant",
         name, end)};
   }
-  return register_table(end);
+  info = register_table(end);
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

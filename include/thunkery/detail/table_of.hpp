@@ -131,19 +131,16 @@ const void* table_end() {
 }
 
 /// Like register_table(), but first checks that the toolchain left `expected` before `end`.
-Info register_expected_table(const void* end, const InfoTable& expected, const char* name);
-
-template <class T>
 struct Registration {
-  Registration()
-      : info{register_expected_table(table_end<T>(), description<T>, type_name<T>.data())} {}
-  Info info;
+  Registration(const void* end, const InfoTable& expected, const char* name);
+  Info info{0};
 };
 
 template <class T>
 struct Registered {
   // The priority lets the embedder's own static constructors allocate.
-  [[gnu::init_priority(101)]] static inline const Registration<T> table{};
+  [[gnu::init_priority(101)]] static inline const Registration table{table_end<T>(), description<T>,
+                                                                     type_name<T>.data()};
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::detail
