@@ -94,9 +94,10 @@ BlockList condemn(Generations& generations, const Plan& plan, const SurvivalMode
   EvacuationBudget budget{condemned, plan, model, to_space_bytes};
   for (Block& block : condemned) {
     const bool evacuate = budget.admit(block);
-    block.set_state(
-        (evacuate ? BlockState::evacuate : BlockState::mark) |
-        (survivors_stay_young(block, plan, evacuate) ? BlockState::young : BlockState::old));
+    const bool young = survivors_stay_young(block, plan, evacuate);
+    block.set_state((evacuate ? BlockState::evacuate : BlockState::mark) |
+                    (young ? BlockState::young : BlockState::old) |
+                    (block.parents_first ? BlockState::parents_first : BlockState{}));
     if (!evacuate) block.occupied().clear();
     block.copied_words() = 0;
   }

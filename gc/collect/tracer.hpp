@@ -89,16 +89,18 @@ class Tracer {
     }
   }
 
-  /// Prefetches the closure, its mark, and what lies just before it: usually its children.
+  /// Prefetches a line and a half from the closure towards its children, and its mark.
   [[gnu::always_inline]] void enqueue(Value& slot) {
     const Address address = slot.address();
-    const Address fields = address + 3 * word_size - 1;
-    const bool marked = has(state_of(address), BlockState::mark);
+    const BlockState state = state_of(address);
+    constexpr Address reach = cache_line * 3 / 2 - 1;
+    const Address first =
+        has(state, BlockState::parents_first) ? address : address + 3 * word_size - 1 - reach;
     const void* mark = &chunk_entry(address)->occupied[word_in_chunk(address) / 64];
-    __builtin_prefetch(pointer_to<void>(fields));
-    __builtin_prefetch(pointer_to<void>(fields - cache_line));
-    __builtin_prefetch(pointer_to<void>(fields - cache_line * 3 / 2 + 1));
-    __builtin_prefetch(marked ? mark : &slot);
+    __builtin_prefetch(pointer_to<void>(first));
+    __builtin_prefetch(pointer_to<void>(first + cache_line));
+    __builtin_prefetch(pointer_to<void>(first + reach));
+    __builtin_prefetch(has(state, BlockState::mark) ? mark : &slot);
     queue_[queue_in_++ % queue_size] = &slot;
   }
 
@@ -185,9 +187,10 @@ class Tracer {
       cluster.push(slot.closure());
     };
     reach(first);
+    const Address step = has(state, BlockState::parents_first) ? cache_line : -cache_line;
     for (std::size_t visited = 0; !cluster.empty(); ++visited) {
-      // A long cluster is a dense one, and mostly runs backwards from where it was entered.
-      if (visited >= 4) __builtin_prefetch(pointer_to<void>(origin - visited * cache_line));
+      // A long cluster is a dense one, and mostly runs on from where it was entered.
+      if (visited >= 4) __builtin_prefetch(pointer_to<void>(origin + visited * step));
       const Closure& closure = *cluster.pop();
       const std::size_t word = word_in_block(address_of(&closure));
       if (marks.test(word)) continue;

@@ -61,6 +61,8 @@ struct Block {
   std::uint16_t hole_words;
   BlockUse use;
   Cohort cohort;
+  /// Copying puts a closure before its children. The mutator mostly allocates it after them.
+  bool parents_first;
 
   [[nodiscard]] BlockState state() const { return state_of(start); }
   void set_state(BlockState state) const {

@@ -58,6 +58,7 @@ Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling) noex
     block.use = i == 0 ? use : BlockUse::large_tail;
   }
   Block& first = block_of(start);
+  first.parents_first = false;
   first.span = static_cast<std::uint32_t>(count);
   used_bytes_ += first.bytes();
   return &first;

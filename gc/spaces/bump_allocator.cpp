@@ -39,6 +39,7 @@ bool BumpAllocator::move_on(std::size_t words, Ceiling ceiling) {
     to_.generation.push_back(*block_);
   }
   block_->cohort = to_.cohort;
+  block_->parents_first = to_.use != BlockUse::pinned;
   return enter_hole(0, words);
 }
 

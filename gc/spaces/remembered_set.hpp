@@ -32,7 +32,7 @@ class RememberedSet {
       const std::size_t count = std::min(slots.size(), 64 - word % 64);
       std::uint64_t young = 0;
       for (std::size_t i = 0; i < count; ++i)
-        young |= std::uint64_t{detail::is_young(slots[i])} << i;
+        young |= static_cast<std::uint64_t>(detail::is_young(slots[i])) << i;
       if (young != 0) add(block_of(first), word, young);
       slots = slots.subspan(count);
     }

@@ -30,6 +30,8 @@ enum class BlockState : std::uint8_t {
   evacuate = 4,
   mark = 8,
   condemned = evacuate | mark,
+  /// A hint for prefetching, on condemned blocks only: see Block::parents_first.
+  parents_first = 16,
 };
 
 constexpr BlockState operator|(BlockState a, BlockState b) {
