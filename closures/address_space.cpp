@@ -32,7 +32,9 @@ Address map_anywhere(std::size_t count) {
   const std::size_t bytes = count * chunk_size;
   const Address mapped = map(0, bytes + chunk_size, 0);
   if (mapped == 0) return 0;
-  const Address start = round_up(mapped, chunk_size);
+  // The highest aligned part. Linux maps downwards, so this adjoins the chunk mapped before it,
+  // and large closures can span the two.
+  const Address start = round_up(mapped + 1, chunk_size);
   unmap(mapped, start - mapped);
   unmap(start + bytes, mapped + chunk_size - start);
   return start;
@@ -82,12 +84,17 @@ constinit LowRegion low_region;
 
 Address map_chunks(std::size_t count, Pages pages) noexcept {
   const Address start = compact_words ? low_region.take(count) : map_anywhere(count);
-  // Only advice: without huge pages the heap works, more slowly.
-  if (start != 0) {
-    madvise(pointer_to<void>(start), count * chunk_size,
-            pages == Pages::huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-  }
+  if (start != 0) advise(start, count, pages);
   return start;
+}
+
+void advise(Address start, std::size_t chunks, Pages pages) noexcept {
+  madvise(pointer_to<void>(start), chunks * chunk_size,
+          pages == Pages::huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+void discard_pages(Address start, std::size_t bytes) noexcept {
+  madvise(pointer_to<void>(start), bytes, MADV_DONTNEED);
 }
 
 void unmap_chunks(Address start, std::size_t count) noexcept {

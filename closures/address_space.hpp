@@ -13,6 +13,11 @@ enum class Pages : bool { small, huge };
 Address map_chunks(std::size_t count, Pages pages) noexcept;
 void unmap_chunks(Address start, std::size_t count) noexcept;
 
+/// Only advice: without huge pages the heap works, more slowly.
+void advise(Address start, std::size_t chunks, Pages pages) noexcept;
+/// Gives the pages back and keeps the addresses, which then read as zeros.
+void discard_pages(Address start, std::size_t bytes) noexcept;
+
 /// Memory for tables and statics, aligned to 8 and never freed. Throws std::bad_alloc.
 Address allocate_permanent(std::size_t bytes);
 

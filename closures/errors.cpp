@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "closures/registry.hpp"
 #include "thunkery/allocate.hpp"
 #include "thunkery/array.hpp"
 #include "thunkery/roots.hpp"
@@ -32,15 +33,21 @@ void detail::throw_too_long(std::size_t length) {
                       length, max_array_bytes)};
 }
 
-void detail::throw_past_reservation() {
-  throw std::length_error{"thunkery: this closure was not among those reserved"};
+void detail::throw_past_reservation(bool fits) {
+  if (!fits) throw std::length_error{"thunkery: this closure was not among those reserved"};
+  throw std::logic_error{
+      "thunkery: a Reservation was used after another allocation or a collection"};
 }
 
 void detail::throw_immutable(Value closure) {
-  throw std::logic_error{absl::StrFormat(
-      "thunkery: cannot store into %#x, which is not in a heap: static closures are immutable, and "
-      "a pointer that was in no root is stale after a collection",
-      closure.bits())};
+  const char* reason = "it is stale: it was in no root during a collection";
+  if (closure.is_immediate()) {
+    reason = "it is an immediate";
+  } else if (registered_statics().contains(closure.address())) {
+    reason = "static closures are immutable";
+  }
+  throw std::logic_error{
+      absl::StrFormat("thunkery: cannot store into %#x: %s", closure.bits(), reason)};
 }
 
 void detail::throw_empty_handle() {

@@ -62,6 +62,6 @@ function(thunkery_add_variant variant)
   # mimalloc exports malloc and operator new. The C and C++ libraries are named ahead of it so
   # that the host keeps its own.
   target_link_libraries(${target} PRIVATE
-    absl::cleanup absl::flat_hash_set absl::str_format absl::strings Threads::Threads
+    absl::cleanup absl::flat_hash_set absl::function_ref absl::str_format absl::strings Threads::Threads
     -Wl,-lstdc++,-lc mimalloc)
 endfunction()

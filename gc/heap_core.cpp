@@ -1,5 +1,6 @@
 #include "gc/heap_core.hpp"
 
+#include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
@@ -16,7 +17,7 @@ namespace gc {
 HeapCore::HeapCore(const Options& checked_options)
     : options{checked_options},
       sizing{options},
-      pool{*this, sizing.max_capacity()},
+      pool{*this, sizing.max_capacity(), sizing.allowance()},
       generations{pool},
       handles{pool},
       collector{*this},
@@ -32,34 +33,76 @@ HeapCore::~HeapCore() {
   for (const auto& observer : observers) observer->before_destruction(*this);
 }
 
-void HeapCore::collect(Extent extent, std::size_t request_bytes) {
+void HeapCore::collect(Extent extent) {
+  run_collection(extent);
+  pool.set_target(sizing.allowance());
+}
+
+void HeapCore::collect_and_shrink() {
+  sizing.forget_peaks();
+  // A block is found to be sparse by one collection and emptied by the next.
+  collect(Extent::major);
+  for (std::size_t before = SIZE_MAX;
+       sizing.is_over_the_rule() && pool.used_bytes() < before / 8 * 7;) {
+    before = pool.used_bytes();
+    collect(Extent::major);
+  }
+}
+
+Address HeapCore::collect_until(std::size_t bytes, absl::FunctionRef<Address(Ceiling)> attempt) {
+  if (bytes > bytes_under(sizing.max_capacity())) throw_exhausted(bytes, true);
+  // Not before the request has been met, which may need the very memory that came free.
+  const absl::Cleanup give_back = [&] { pool.set_target(sizing.allowance()); };
+
+  for (Extent extent = sizing.choose(occupancy(), bytes);;
+       extent = traces_old(extent) ? Extent::compacting : Extent::major) {
+    const std::size_t used_before = pool.used_bytes();
+    run_collection(extent);
+    const Occupancy now = occupancy();
+    const bool last_chance = extent == Extent::compacting && now.used >= used_before;
+    if (!sizing.is_exhausted(now) && (last_chance || !sizing.needs_compacting(now))) {
+      if (const Address address = attempt(sizing.mutator_limit())) {
+        if (traces_old(extent) && bytes > block_size)
+          sizing.raise_peak(sizing.live_bytes() + bytes, occupancy());
+        return address;
+      }
+    }
+    if (last_chance) throw_exhausted(bytes, true);
+  }
+}
+
+void HeapCore::run_collection(Extent extent) {
   mutator->give_up_area();
   generations.pinning.close();
   for (const auto& observer : observers) observer->before_collection(*this);
 
   const auto start = std::chrono::steady_clock::now();
   const Outcome outcome = collector.run(sizing.plan(extent, pool));
-  sizing.update(outcome, occupancy(), request_bytes);
-  pool.set_target_capacity(sizing.allowance());
+  sizing.update(outcome, occupancy());
   count(extent, std::chrono::steady_clock::now() - start);
 
   for (const auto& observer : observers) observer->after_collection(*this);
 }
 
-void HeapCore::throw_exhausted(std::size_t request_bytes) const {
-  std::array<char, 192> message{};
-  if (options.max_heap != 0 && (pool.capacity() + request_bytes > sizing.max_capacity() ||
-                                sizing.is_exhausted(occupancy()))) {
-    absl::SNPrintF(message.data(), message.size(),
-                   "thunkery: the heap is exhausted: no room for %d more bytes under max-heap=%d, "
-                   "with %d bytes live",
-                   request_bytes, options.max_heap, sizing.live_bytes());
+void HeapCore::throw_exhausted(std::size_t request_bytes, bool collected) const {
+  std::array<char, 64> limit{};
+  if (options.max_heap != 0 && !pool.system_refused()) {
+    absl::SNPrintF(limit.data(), limit.size(), "under max-heap=%d", options.max_heap);
   } else {
-    absl::SNPrintF(message.data(), message.size(),
-                   "thunkery: the heap is exhausted: %s for %d more bytes, with %d bytes live",
-                   compact_words ? "there is no memory below 4 GiB" : "the system has no memory",
-                   request_bytes, sizing.live_bytes());
+    absl::SNPrintF(limit.data(), limit.size(), "%s",
+                   compact_words ? "below 4 GiB" : "from the system");
   }
+  std::array<char, 64> state{};
+  if (collected) {
+    absl::SNPrintF(state.data(), state.size(), "%d were last found live", sizing.live_bytes());
+  } else {
+    absl::SNPrintF(state.data(), state.size(), "making a root cannot collect them");
+  }
+  std::array<char, 256> message{};
+  absl::SNPrintF(message.data(), message.size(),
+                 "thunkery: the heap is exhausted: %d more bytes are not to be had %s; %d are in "
+                 "use, and %s",
+                 request_bytes, limit.data(), pool.used_bytes(), state.data());
   throw HeapExhausted{message.data()};
 }
 
@@ -91,7 +134,8 @@ Occupancy HeapCore::occupancy() const {
   return {.used = pool.used_bytes(),
           .young = young,
           .stacks_and_handles = pool.used_bytes() - others,
-          .holes = generations.promotion.hole_bytes()};
+          .holes = generations.promotion.hole_bytes(),
+          .pinned_holes = generations.pinning.hole_bytes()};
 }
 
 void HeapCore::count(Extent extent, std::chrono::nanoseconds pause) {

@@ -1,6 +1,8 @@
 // The parts of a heap, and the order of steps around a collection.
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <cstddef>
 
 #include "closures/side_memory.hpp"
@@ -25,26 +27,20 @@ class HeapCore {
   HeapCore& operator=(const HeapCore&) = delete;
 
   /// Requires a mutator. Only an observer can throw.
-  void collect(Extent extent, std::size_t request_bytes = 0);
+  void collect(Extent extent);
+  /// Major collections, until the heap is as small as the footprint rule says or will get.
+  void collect_and_shrink();
 
   /// Returns what `attempt(Ceiling)` gives, collecting ever harder while that is 0. The attempt
   /// needs at most `bytes` of fresh blocks. Throws HeapExhausted.
   template <class Attempt>
   Address obtain(std::size_t bytes, Attempt attempt) {
     if (const Address address = attempt(sizing.trigger())) return address;
-    if (bytes > sizing.max_capacity()) throw_exhausted(bytes);
-    Extent extent = sizing.choose(occupancy(), bytes);
-    for (std::size_t used_before = pool.used_bytes();; used_before = pool.used_bytes()) {
-      collect(extent, bytes);
-      if (!sizing.is_exhausted(occupancy())) {
-        if (const Address address = attempt(sizing.mutator_limit())) return address;
-      }
-      if (extent == Extent::compacting && pool.used_bytes() >= used_before) throw_exhausted(bytes);
-      extent = traces_old(extent) ? Extent::compacting : Extent::major;
-    }
+    return collect_until(bytes, attempt);
   }
 
-  [[noreturn]] void throw_exhausted(std::size_t request_bytes) const;
+  /// `collected` says whether collecting was tried.
+  [[noreturn]] void throw_exhausted(std::size_t request_bytes, bool collected) const;
 
   /// Brings the bitmaps up to date with all that has been allocated, so the heap can be walked.
   void publish();
@@ -66,6 +62,8 @@ class HeapCore {
 
  private:
   [[nodiscard]] Occupancy occupancy() const;
+  Address collect_until(std::size_t bytes, absl::FunctionRef<Address(Ceiling)> attempt);
+  void run_collection(Extent extent);
   void count(Extent extent, std::chrono::nanoseconds pause);
 };
 

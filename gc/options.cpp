@@ -14,6 +14,7 @@
 #include <array>
 #include <cmath>
 #include <cstdlib>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <vector>
@@ -55,8 +56,14 @@ std::optional<double> unit_value(const std::string& text) {
   if (unit.empty() || unit == "b") return 1;
   const std::size_t power = std::string{"kmgt"}.find(unit[0]);
   const std::string rest = unit.substr(1);
-  if (power == std::string::npos || !(rest.empty() || rest == "b" || rest == "ib")) return {};
+  if (power == std::string::npos || !(rest.empty() || rest == "b" || rest == "i" || rest == "ib"))
+    return {};
   return std::pow(1024, power + 1);
+}
+
+bool is_one_of(const std::string& text, std::initializer_list<const char*> words) {
+  return std::any_of(words.begin(), words.end(),
+                     [&](const char* word) { return absl::EqualsIgnoreCase(text, word); });
 }
 
 void check_size(const char* name, const std::string& shown, double bytes, SizeRange range) {
@@ -67,7 +74,9 @@ void check_size(const char* name, const std::string& shown, double bytes, SizeRa
 }
 
 std::size_t read_size(const char* name, const Text& value, SizeRange range) {
-  const std::string text = value.value_or("");
+  if (!value) refuse(absl::StrFormat("%s needs a size, as in %s=64M", name, name));
+  const std::string& text = *value;
+  if (is_one_of(text, {"0", "off", "none", "auto", "unlimited"})) return 0;
   const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
   const std::optional<double> unit = unit_value(text.substr(digits));
   double number = 0;
@@ -79,19 +88,15 @@ std::size_t read_size(const char* name, const Text& value, SizeRange range) {
 }
 
 bool read_switch(const char* name, const Text& value) {
-  bool on = true;
-  if (!value || absl::EqualsIgnoreCase(*value, "on")) return true;
-  if (absl::EqualsIgnoreCase(*value, "off")) return false;
-  if (!absl::SimpleAtob(*value, &on)) {
-    refuse(absl::StrFormat("%s is on or off, not %s", name, quoted(*value)));
-  }
-  return on;
+  if (!value || is_one_of(*value, {"on", "yes", "true", "1"})) return true;
+  if (is_one_of(*value, {"off", "no", "false", "0"})) return false;
+  refuse(absl::StrFormat("%s is on or off, not %s", name, quoted(*value)));
 }
 
 std::size_t read_period(const char* name, const Text& value) {
-  std::size_t period = 1;
-  if (value && absl::EqualsIgnoreCase(*value, "off")) return 0;
-  if (value && !absl::SimpleAtoi(*value, &period)) {
+  std::size_t period = 0;
+  if (!value || is_one_of(*value, {"on", "yes", "true"})) return 1;
+  if (!is_one_of(*value, {"off", "no", "false"}) && !absl::SimpleAtoi(*value, &period)) {
     refuse(absl::StrFormat("%s needs a whole number of allocations, not %s", name, quoted(*value)));
   }
   return period;

@@ -24,6 +24,12 @@ using gc::BlockUse;
 /// How a minor collection comes to see a slot.
 enum class Seen : std::uint8_t { always, if_remembered, never };
 
+bool needs_tag(const Owner& owner, const Value& slot) {
+  if (owner.closure == nullptr) return false;
+  const auto field = static_cast<std::size_t>(&slot - owner.closure->fields());
+  return field < 32 && (owner.closure->info()->details().tagged_mask >> field & 1U) != 0;
+}
+
 class SlotChecker final : private RootVisitor {
  public:
   SlotChecker(const gc::HeapCore& heap, Findings& findings)
@@ -132,7 +138,8 @@ class SlotChecker final : private RootVisitor {
 
   void check_tag(const Owner& owner, const Value& slot) {
     const Tag expected = slot.closure()->info()->tag;
-    if (slot.tag() == expected || slot.tag() == Tag::unknown) [[likely]] {
+    if (slot.tag() == expected || (slot.tag() == Tag::unknown && !needs_tag(owner, slot)))
+        [[likely]] {
       return;
     }
     findings_.bad_slot(

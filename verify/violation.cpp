@@ -27,7 +27,9 @@ Explanation explain(Invariant invariant) {
     case Invariant::foreign_pointer:
       return {"foreign-pointer", "a value from one heap was used with the mutator of another"};
     case Invariant::wrong_tag:
-      return {"wrong-tag", "the pointer was built by hand, or read as the wrong constructor"};
+      return {"wrong-tag",
+              "the pointer was built by hand, read as the wrong constructor, or is stale and its "
+              "memory has been reused"};
     case Invariant::missed_barrier:
       return {"missed-barrier",
               "the slot was written directly or by memcpy; use store(), copy() or fill()"};

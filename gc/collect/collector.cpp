@@ -14,7 +14,7 @@ namespace {
 /// Under `stress`, vacated blocks are filled with this and the latest few are not reused. It is
 /// even, so it is not a forwarding header, and it is no address.
 constexpr auto poison = static_cast<Word>(0xDEAD'DEAD'0000'DEA0);
-constexpr std::size_t held_back_bytes = 8 * block_size;
+constexpr std::size_t most_held_back = 16;
 
 template <class Tracer>
 class TracingVisitor final : public RootVisitor {
@@ -34,7 +34,7 @@ class TracingVisitor final : public RootVisitor {
 
 /// What a block holds when `words` of its bitmap are set.
 std::size_t bytes_in(const Block& block, std::size_t words) {
-  return block.use == BlockUse::large && words != 0 ? block.bytes() : words * word_size;
+  return block.use == BlockUse::large && words != 0 ? block.large_bytes : words * word_size;
 }
 
 void tally(const Block& block, std::size_t survivor_words, Outcome& outcome) {
@@ -66,11 +66,16 @@ Outcome Collector::run(const Plan& plan) noexcept {
 
   Generations& generations = heap_.generations;
   if (traces_old(plan.extent)) {
-    generations.promotion.forget_holes();
-    generations.pinning.forget_holes();
+    generations.promotion.forget_holes(plan.use_tiny_holes ? HoleIndex::tiny_words
+                                                           : HoleIndex::worthwhile_words);
+    generations.pinning.forget_holes(HoleIndex::tiny_words);
     generations.remembered.clear();
+    heap_.handles.release_empty_blocks();
   }
-  const auto ceiling = static_cast<std::size_t>(plan.ceiling);
+  if (plan.extent == Extent::compacting) {
+    while (Block* block = held_back_.pop_front()) heap_.pool.release(*block);
+  }
+  const auto ceiling = bytes_under(plan.ceiling);
   const std::size_t free_bytes = ceiling - std::min(ceiling, heap_.pool.used_bytes());
   BlockList condemned =
       condemn(generations, plan, model_, free_bytes + generations.promotion.hole_bytes());
@@ -137,7 +142,7 @@ void Collector::trace(const Plan& plan, Outcome& outcome, Check check) {
   TracingVisitor visitor{tracer};
   heap_.mutator->visit_kept(visitor);
   for (const ExternalRoots* roots : heap_.external_roots) roots->visit(visitor);
-  outcome.roots += visitor.bytes();
+  outcome.external_roots = visitor.bytes();
 
   tracer.finish();
 }
@@ -178,15 +183,15 @@ void Collector::keep(Block& block, std::size_t marked_words) {
 }
 
 void Collector::vacate(Block& block) {
-  if (heap_.options.stress == 0 || block.use == BlockUse::large) {
+  if (heap_.options.stress == 0) {
     heap_.pool.release(block);
     return;
   }
-  std::fill_n(pointer_to<Word>(block.start), words_per_block, poison);
+  std::fill_n(pointer_to<Word>(block.start), block.bytes() / word_size, poison);
   block.set_state(BlockState::no_closures);
   block.use = BlockUse::held_back;
   held_back_.push_back(block);
-  if (held_back_.bytes() > held_back_bytes) heap_.pool.release(*held_back_.pop_front());
+  if (held_back_.size() > most_held_back) heap_.pool.release(*held_back_.pop_front());
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -29,7 +29,7 @@ bool survivors_stay_young(const Block& block, const Plan& plan, bool evacuate) {
   if (plan.extent == Extent::major) return block.cohort <= Cohort::aged;
   if (plan.extent != Extent::minor || block.cohort >= Cohort::aged) return false;
   // A block that is kept on a prediction stays young, where a wrong one is cheap to put right.
-  return plan.age_all || !evacuate || block.cohort <= always_aged;
+  return plan.age_all || !evacuate || (block.cohort <= always_aged && !plan.fill_holes);
 }
 
 /// Shares the to-space among blocks, sparsest first, without sorting them.
@@ -37,7 +37,9 @@ class EvacuationBudget {
  public:
   EvacuationBudget(const BlockList& blocks, const Plan& plan, const SurvivalModel& model,
                    std::size_t to_space_bytes)
-      : model_{model}, exact_{plan.extent == Extent::compacting}, drain_from_{plan.drain_from} {
+      : model_{model},
+        exact_{plan.extent == Extent::compacting},
+        drain_from_{plan.fill_holes ? 0 : plan.drain_from} {
     for (const Block& block : blocks) {
       if (const std::size_t band = band_of(block); band < bands) left_[band] += cost_of(block);
     }

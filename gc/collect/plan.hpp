@@ -25,6 +25,10 @@ struct Plan {
   Ceiling ceiling;
   /// If false, only the newest of the nursery's copied survivors stay young.
   bool age_all;
+  /// Evacuate however dense a block is, since the survivors will go into holes.
+  bool fill_holes;
+  /// Holes are worth their time, however small.
+  bool use_tiny_holes;
   /// Blocks from this address up are evacuated however dense, so that their chunks come free.
   Address drain_from = UINTPTR_MAX;
 };
@@ -50,6 +54,7 @@ struct Outcome {
   Forecast old_forecast{};
   /// Stack frames and remembered slots.
   std::size_t roots = 0;
+  std::size_t external_roots = 0;
 
   [[nodiscard]] std::size_t young_survivors() const { return nursery_survivors + aged_survivors; }
 };

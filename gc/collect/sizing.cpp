@@ -41,44 +41,68 @@ Sizing::Sizing(const Options& options)
 }
 
 Extent Sizing::choose(const Occupancy& now, std::size_t request_bytes) const {
-  const std::size_t old = now.used - now.young;
-  const double survival = ratio(last_.young_survivors(), last_.nursery + last_.aged);
-  // The next collection traces, to see whether nearly everything still survives.
-  const bool promote = survival > 0.9 && !promoted_in_place_last_;
-  const std::size_t survivors = promote ? now.young : scaled(now.young, survival);
-  const std::size_t room_after_minor = minus(allowance_, old + survivors + request_bytes);
-
-  if (room_after_minor < room_after_major_ / 2) return Extent::major;
-  if (std::min(old_forecast_.freed, now.holes) > room_after_minor) return Extent::major;
-  // At the full allowance a major collection traces one byte for every two that it frees.
-  if (!promote && survivors > room_after_minor / 2) return Extent::major;
   // Without this, a heap whose old generation has died would never learn it, nor shrink.
-  if (allocated_since_major_ / 256 > allowance_ && old > base_footprint / 2) return Extent::major;
-  return promote ? Extent::promote_in_place : Extent::minor;
+  if (allowance_ > base_footprint + 2 * fixed_nursery_ &&
+      allocated_since_major_ / 128 > std::max(live_, base_footprint)) {
+    return Extent::major;
+  }
+  if (cramped_) return now.holes > now.young + request_bytes ? Extent::minor : Extent::major;
+
+  const double survival = ratio(last_.young_survivors(), last_.nursery + last_.aged);
+  // Never twice running: the next collection traces, to see whether this still holds.
+  if (survival > 0.9 && !promoted_in_place_last_) {
+    return minor_is_poor(now, now.young, 0, request_bytes) ? Extent::major
+                                                           : Extent::promote_in_place;
+  }
+  const std::size_t survivors = scaled(now.young, survival);
+  return minor_is_poor(now, survivors, survivors, request_bytes) ? Extent::major : Extent::minor;
+}
+
+bool Sizing::minor_is_poor(const Occupancy& now, std::size_t survivors, std::size_t traced,
+                           std::size_t request_bytes) const {
+  const std::size_t room = minus(allowance_, now.used - now.young + survivors + request_bytes);
+  const bool old_has_filled = room < room_after_major_ / 2;
+  const bool old_is_fragmented = std::min(old_forecast_.freed, now.holes) > room;
+  // At the full allowance, a major collection traces one byte for every two that it frees.
+  const bool major_is_cheaper = traced > room / 2;
+  return old_has_filled || old_is_fragmented || major_is_cheaper;
 }
 
 Plan Sizing::plan(Extent extent, const BlockPool& pool) const {
-  Plan plan{.extent = extent, .ceiling = Ceiling{allowance_}, .age_all = ageing_suspended_ == 0};
+  Plan plan{.extent = extent,
+            .ceiling = allowance(),
+            .age_all = ageing_suspended_ == 0 && !cramped_,
+            .fill_holes = cramped_ && extent == Extent::minor,
+            .use_tiny_holes = by_rule_ > mutator_limit_};
   if (extent == Extent::major) plan.drain_from = pool.first_chunk_beyond(allowance_);
   if (extent == Extent::compacting) {
-    plan.ceiling = Ceiling{max_capacity_};
+    plan.ceiling = max_capacity();
     plan.drain_from = pool.first_chunk_beyond(pool.used_bytes());
   }
   return plan;
 }
 
-void Sizing::update(const Outcome& outcome, const Occupancy& now, std::size_t request_bytes) {
+void Sizing::update(const Outcome& outcome, const Occupancy& now) {
   promoted_in_place_last_ = outcome.extent == Extent::promote_in_place;
   allocated_since_major_ += std::min(outcome.nursery, SIZE_MAX - allocated_since_major_);
   if (traces_old(outcome.extent)) {
     live_ = outcome.old_survivors + outcome.young_survivors() + now.stacks_and_handles;
     old_forecast_ = outcome.old_forecast;
-    std::shift_right(recent_live_.begin(), recent_live_.end(), 1);
-    recent_live_.front() = live_ + request_bytes;
+    std::shift_right(recent_peaks_.begin(), recent_peaks_.end(), 1);
+    recent_peaks_.front() = live_ + outcome.external_roots;
     allocated_since_major_ = 0;
     set_allowance(now);
   }
   if (outcome.extent == Extent::minor || outcome.extent == Extent::major) learn_survival(outcome);
+  size_nursery(now);
+  // An interpreter's stack is live data too, and each collection reads all of it.
+  if (outcome.external_roots > min_nursery) raise_peak(outcome.external_roots, now);
+}
+
+void Sizing::raise_peak(std::size_t live_bytes, const Occupancy& now) {
+  if (live_bytes <= recent_peaks_.front()) return;
+  recent_peaks_.front() = live_bytes;
+  set_allowance(now);
   size_nursery(now);
 }
 
@@ -95,7 +119,8 @@ void Sizing::learn_survival(const Outcome& outcome) {
   if (fixed_nursery_ != 0) return;
 
   // A small nursery stays in the cache, so it is best while little survives it.
-  const std::size_t roots = outcome.extent == Extent::minor ? outcome.roots : 0;
+  const std::size_t roots =
+      outcome.external_roots + (outcome.extent == Extent::minor ? outcome.roots : 0);
   const double work = ratio(outcome.nursery_survivors + roots, std::max(outcome.nursery, nursery_));
   if (work > 1.0 / 16) {
     wanted_nursery_ = std::max(wanted_nursery_, scaled(nursery_, 4));
@@ -105,33 +130,45 @@ void Sizing::learn_survival(const Outcome& outcome) {
 }
 
 void Sizing::set_allowance(const Occupancy& now) {
-  const std::size_t peak = *std::max_element(recent_live_.begin(), recent_live_.end());
-  const std::size_t by_rule =
-      capacity_within(scaled(peak + (base_footprint + 2 * fixed_nursery_) / footprint_per_live_byte,
-                             footprint_per_live_byte));
+  const std::size_t peak = *std::max_element(recent_peaks_.begin(), recent_peaks_.end());
+  const std::size_t besides = base_footprint + 2 * fixed_nursery_;
+  by_rule_ =
+      capacity_within(scaled(peak + besides / footprint_per_live_byte, footprint_per_live_byte));
   // Pinned and large closures can waste more than the rule allows. The program must still run.
   const std::size_t least = now.used + std::max(4 * min_nursery, live_ / 4);
-  allowance_ = std::min(std::max(by_rule, least), mutator_limit_);
+  allowance_ = std::min(std::max(by_rule_, least), mutator_limit_);
   room_after_major_ = minus(allowance_, now.used);
+  cramped_ = allowance_ == mutator_limit_ && now.holes > room_after_major_;
+}
+
+/// What fits in the room that is left, beside to-space for what is likely to be copied.
+std::size_t Sizing::largest_nursery(const Occupancy& now) const {
+  constexpr double margin = 1.2;
+  const std::size_t room = minus(allowance_, now.used);
+  // Old blocks stop being sparse as promotion fills their holes.
+  const double still_sparse = std::min(ratio(now.holes, old_forecast_.freed), 1.0);
+  const std::size_t older = last_.aged_forecast.copied + scaled(old_forecast_.copied, still_sparse);
+  const std::size_t left = minus(room, scaled(older, margin));
+
+  // The nursery's own survivors may grow with it, or stay as they were. Allow for either.
+  const double share = std::min(ratio(last_.sparse_survivors, last_.nursery), 1.0);
+  const std::size_t if_they_grow = scaled(left, 1 / (1 + margin * share));
+  const std::size_t if_they_stay = minus(left, scaled(last_.sparse_survivors, margin));
+  return std::clamp(std::min(if_they_grow, if_they_stay), room / 2, room - room / 16);
 }
 
 void Sizing::size_nursery(const Occupancy& now) {
-  // The nursery leaves to-space for what is likely to be copied.
-  const std::size_t room = minus(allowance_, now.used);
-  const double unfilled = std::min(ratio(now.holes, old_forecast_.freed), 1.0);
-  const std::size_t older = last_.aged_forecast.copied + scaled(old_forecast_.copied, unfilled);
-  const double share = std::min(ratio(last_.sparse_survivors, last_.nursery), 1.0);
-  constexpr double margin = 1.25;
-  const std::size_t fitting =
-      std::clamp(std::min(scaled(minus(room, scaled(older, margin)), 1 / (1 + margin * share)),
-                          minus(room, scaled(older + last_.sparse_survivors, margin))),
-                 room / 2, room - room / 16);
-  nursery_ = std::max(std::min(wanted_nursery_, fitting) / block_size, std::size_t{1}) * block_size;
+  const std::size_t blocks = std::min(wanted_nursery_, largest_nursery(now)) / block_size;
+  nursery_ = std::max<std::size_t>(blocks, 1) * block_size;
   trigger_ = std::min(now.used + nursery_, mutator_limit_);
 }
 
+bool Sizing::needs_compacting(const Occupancy& now) const {
+  return minus(mutator_limit_, now.used) < max_capacity_ / 64;
+}
+
 bool Sizing::is_exhausted(const Occupancy& now) const {
-  return minus(mutator_limit_, now.used) < max_capacity_ / 32;
+  return minus(mutator_limit_, now.used) + now.holes + now.pinned_holes < max_capacity_ / 32;
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

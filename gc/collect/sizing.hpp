@@ -1,5 +1,5 @@
 // When to collect, and how much of the heap. It reads counters and never a clock, so a program
-// collects at the same points on every run, verified or not.
+// collects at the same points whether or not it is being verified.
 #pragma once
 
 #include <array>
@@ -17,38 +17,55 @@ struct Occupancy {
   std::size_t young = 0;
   std::size_t stacks_and_handles = 0;
   std::size_t holes = 0;
+  std::size_t pinned_holes = 0;
 };
 
 /// The footprint may be three times the recent peak of live data, plus 32 MiB. What the old
 /// generation leaves of that allowance goes to the nursery, if survival makes that worthwhile.
+///
+///   0 ... used ... trigger ... allowance ... pinned_limit ... mutator_limit ... max_capacity
+///         |nursery|  to-space |
 class Sizing {
  public:
   explicit Sizing(const Options& options);
 
-  /// The most bytes of blocks that `max-heap` allows.
-  [[nodiscard]] std::size_t max_capacity() const { return max_capacity_; }
   /// The mutator collects before it passes this.
   [[nodiscard]] Ceiling trigger() const { return Ceiling{trigger_}; }
-  /// The mutator never passes this. The blocks above it are for compaction.
+  /// What the footprint rule allows, within `max-heap`.
+  [[nodiscard]] Ceiling allowance() const { return Ceiling{allowance_}; }
+  /// Pinned blocks cannot be compacted, so they may not take the last of the nursery's.
+  [[nodiscard]] Ceiling pinned_limit() const {
+    return Ceiling{mutator_limit_ - max_capacity_ / 16};
+  }
+  /// Allocation never passes this. The rest is for compaction, and for roots, which cannot collect.
   [[nodiscard]] Ceiling mutator_limit() const { return Ceiling{mutator_limit_}; }
-  /// What the footprint rule allows, in bytes of blocks.
-  [[nodiscard]] std::size_t allowance() const { return allowance_; }
+  /// All that `max-heap` allows.
+  [[nodiscard]] Ceiling max_capacity() const { return Ceiling{max_capacity_}; }
+
   [[nodiscard]] std::size_t nursery_bytes() const { return nursery_; }
   [[nodiscard]] std::size_t live_bytes() const { return live_; }
 
   /// The collection to run before meeting a request of `request_bytes`.
   [[nodiscard]] Extent choose(const Occupancy& now, std::size_t request_bytes) const;
   [[nodiscard]] Plan plan(Extent extent, const BlockPool& pool) const;
-  /// What was requested is about to be alive, so it counts towards the peak.
-  void update(const Outcome& outcome, const Occupancy& now, std::size_t request_bytes);
+  void update(const Outcome& outcome, const Occupancy& now);
 
+  /// Notes that at least this much is alive, with no major collection to say so.
+  void raise_peak(std::size_t live_bytes, const Occupancy& now);
   /// Makes the next major collection's finding the recent peak.
-  void forget_peaks() { recent_live_ = {}; }
+  void forget_peaks() { recent_peaks_ = {}; }
 
-  /// Whether so little is free under `max-heap` that going on would mostly be collecting.
+  /// Whether the blocks in use leave no room to run within the footprint rule.
+  [[nodiscard]] bool is_over_the_rule() const { return allowance_ > by_rule_; }
+  /// Whether `max-heap` leaves too few free blocks for a useful nursery.
+  [[nodiscard]] bool needs_compacting(const Occupancy& now) const;
+  /// Whether it leaves so little, holes included, that going on would mostly be collecting.
   [[nodiscard]] bool is_exhausted(const Occupancy& now) const;
 
  private:
+  [[nodiscard]] bool minor_is_poor(const Occupancy& now, std::size_t survivors, std::size_t traced,
+                                   std::size_t request_bytes) const;
+  [[nodiscard]] std::size_t largest_nursery(const Occupancy& now) const;
   void learn_survival(const Outcome& outcome);
   void set_allowance(const Occupancy& now);
   void size_nursery(const Occupancy& now);
@@ -57,6 +74,7 @@ class Sizing {
   std::size_t max_capacity_;
   std::size_t mutator_limit_;
 
+  std::size_t by_rule_ = 0;
   std::size_t allowance_ = 0;
   std::size_t trigger_ = 0;
   std::size_t nursery_ = 0;
@@ -65,11 +83,13 @@ class Sizing {
 
   // From the latest major collections.
   std::size_t live_ = 0;
+  std::array<std::size_t, 4> recent_peaks_{};
   std::size_t room_after_major_ = 0;
-  std::array<std::size_t, 4> recent_live_{};
   std::size_t allocated_since_major_ = 0;
-
   Forecast old_forecast_;
+  /// Near `max-heap`, with more free space in holes than in blocks. There is no to-space to
+  /// compact with, so minor collections fill the holes instead.
+  bool cramped_ = false;
 
   // From the latest collection that traced.
   Outcome last_{.extent = Extent::minor};

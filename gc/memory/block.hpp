@@ -18,6 +18,10 @@ constexpr std::size_t blocks_for(std::size_t bytes) {
   return (bytes + block_size - 1) / block_size;
 }
 
+constexpr std::size_t chunks_for(std::size_t bytes) {
+  return (bytes + chunk_size - 1) / chunk_size;
+}
+
 enum class BlockUse : std::uint8_t {
   free,
   small,       ///< closures that may move
@@ -50,11 +54,14 @@ struct Block {
   /// In the remembered set, which a block is in exactly when `cards` is not zero.
   Block* next_remembered;
   std::uint64_t cards;
+  /// What a large closure takes of its blocks.
+  std::size_t large_bytes;
   /// How many blocks were acquired together, starting here.
   std::uint32_t span;
   std::uint32_t pins;
   /// For an observer to number the blocks by. The collector never reads it.
   mutable std::uint32_t observer_index;
+  /// In a block of handles, how many are in use.
   std::uint16_t occupied_words;
   /// Valid while the block is among those with holes.
   std::uint16_t largest_hole_words;
@@ -96,6 +103,8 @@ struct Chunk {
   HeapCore* heap;
   /// Bit i is set if block i is free.
   std::uint64_t free_blocks;
+  /// The free blocks whose pages have been given back.
+  std::uint64_t discarded_blocks;
   /// Out of each block, by the current collection. Kept apart so that it stays in the cache.
   std::array<std::uint16_t, blocks_per_chunk> copied_words;
   std::array<Block, blocks_per_chunk> blocks;
@@ -139,6 +148,7 @@ class BlockChain {
   [[nodiscard]] Iterator end() const { return Iterator{nullptr}; }
   [[nodiscard]] Block* front() const { return first_; }
   [[nodiscard]] bool empty() const { return first_ == nullptr; }
+  [[nodiscard]] std::size_t size() const { return size_; }
   /// Of all the blocks, with the tails of large ones.
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
@@ -146,6 +156,7 @@ class BlockChain {
     block.*Link = nullptr;
     (empty() ? first_ : last_->*Link) = &block;
     last_ = &block;
+    ++size_;
     bytes_ += block.bytes();
   }
 
@@ -154,6 +165,7 @@ class BlockChain {
     if (other.empty()) return;
     (empty() ? first_ : last_->*Link) = other.first_;
     last_ = other.last_;
+    size_ += other.size_;
     bytes_ += other.bytes_;
     other = {};
   }
@@ -163,6 +175,7 @@ class BlockChain {
     Block* block = first_;
     if (block != nullptr) {
       first_ = block->*Link;
+      --size_;
       bytes_ -= block->bytes();
     }
     return block;
@@ -171,6 +184,7 @@ class BlockChain {
  private:
   Block* first_ = nullptr;
   Block* last_ = nullptr;
+  std::size_t size_ = 0;
   std::size_t bytes_ = 0;
 };
 

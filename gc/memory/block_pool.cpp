@@ -14,6 +14,10 @@ constexpr std::uint64_t all_free = UINT64_MAX;
 
 std::uint64_t bit_of(const Block& block) { return std::uint64_t{1} << block_in_chunk(block.start); }
 
+std::size_t bytes_in(std::uint64_t blocks) {
+  return static_cast<std::size_t>(std::popcount(blocks)) * block_size;
+}
+
 /// The bits at which `count` set bits begin.
 std::uint64_t run_starts(std::uint64_t bits, std::size_t count) {
   for (std::size_t known = 1; known < count && bits != 0;) {
@@ -41,10 +45,11 @@ void destroy(Chunk* chunk) {
 BlockPool::~BlockPool() { std::for_each(chunks_.begin(), chunks_.end(), destroy); }
 
 Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling) noexcept {
-  if (used_bytes_ + count * block_size > static_cast<std::size_t>(ceiling)) return nullptr;
+  if (used_bytes_ + count * block_size > bytes_under(ceiling)) return nullptr;
   Address start = find_run(count);
   if (start == 0) {
-    if (!grow((count + blocks_per_chunk - 1) / blocks_per_chunk)) return nullptr;
+    system_refused_ = !grow(chunks_for(count * block_size));
+    if (system_refused_) return nullptr;
     start = find_run(count);
   }
   if (use == BlockUse::stack) {
@@ -53,15 +58,32 @@ Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling) noex
     start = chunk.blocks[std::bit_width(chunk.free_blocks) - 1].start;
   }
   for (std::size_t i = 0; i < count; ++i) {
-    Block& block = block_of(start + i * block_size);
-    block.chunk->free_blocks &= ~bit_of(block);
-    block.use = i == 0 ? use : BlockUse::large_tail;
+    take(block_of(start + i * block_size), i == 0 ? use : BlockUse::large_tail);
   }
   Block& first = block_of(start);
   first.parents_first = false;
   first.span = static_cast<std::uint32_t>(count);
   used_bytes_ += first.bytes();
+
+  // Free memory that was too scattered for this request makes way for it, before it is touched.
+  shrink();
+  if (footprint() > max_footprint_) {
+    release(first);
+    shrink();
+    return nullptr;
+  }
+  peak_footprint_ = std::max(peak_footprint_, footprint());
   return &first;
+}
+
+void BlockPool::take(Block& block, BlockUse use) {
+  Chunk& chunk = *block.chunk;
+  block.use = use;
+  chunk.free_blocks &= ~bit_of(block);
+  if ((chunk.discarded_blocks & bit_of(block)) == 0) return;
+  chunk.discarded_blocks &= ~bit_of(block);
+  resident_bytes_ += block_size;
+  if (chunk.discarded_blocks == 0) advise(chunk.start, 1, Pages::huge);
 }
 
 void BlockPool::release(Block& first) noexcept {
@@ -78,9 +100,9 @@ void BlockPool::release(Block& first) noexcept {
   first.span = 1;
 }
 
-void BlockPool::set_target_capacity(std::size_t bytes) noexcept {
-  target_capacity_ = bytes;
-  shrink_to(bytes);
+void BlockPool::set_target(Ceiling target) noexcept {
+  target_footprint_ = chunks_for(bytes_under(target)) * chunk_footprint;
+  shrink();
 }
 
 Address BlockPool::find_run(std::size_t count) {
@@ -106,13 +128,6 @@ Address BlockPool::find_run(std::size_t count) {
 }
 
 bool BlockPool::grow(std::size_t count) {
-  const std::size_t bytes = count * chunk_size;
-  if (bytes > max_capacity_) return false;
-  // Any free chunks are too scattered for this request, so they make way for it.
-  const std::size_t target = std::min(target_capacity_, max_capacity_);
-  shrink_to(target - std::min(target, bytes));
-  if (capacity() > max_capacity_ - bytes) return false;
-
   const bool tiny = chunks_.size() + count == 1;
   const Address start = map_chunks(count, tiny ? Pages::small : Pages::huge);
   if (start == 0) return false;
@@ -144,19 +159,39 @@ bool BlockPool::adopt(Address start) {
     return false;
   }
   first_free_ = std::min(first_free_, chunk.release()->start);
-  peak_footprint_ = std::max(peak_footprint_, footprint());
+  resident_bytes_ += chunk_size;
   return true;
 }
 
-void BlockPool::shrink_to(std::size_t bytes) {
-  std::size_t left = capacity();
-  if (left <= bytes) return;
-  for (auto chunk = chunks_.rbegin(); chunk != chunks_.rend() && left > bytes; ++chunk) {
-    if ((*chunk)->free_blocks != all_free) continue;
-    destroy(std::exchange(*chunk, nullptr));
-    left -= chunk_size;
+bool BlockPool::holds_too_much() const {
+  // The target is soft: it does not part a chunk from the last blocks that would fill it.
+  return footprint() > max_footprint_ ||
+         (footprint() > target_footprint_ && resident_bytes_ >= used_bytes_ + chunk_size);
+}
+
+void BlockPool::shrink() {
+  for (std::size_t i = chunks_.size(); i-- > 0 && holds_too_much();) {
+    Chunk* chunk = chunks_[i];
+    if (chunk->free_blocks != all_free) continue;
+    resident_bytes_ -= bytes_in(~chunk->discarded_blocks);
+    chunks_.erase(chunks_.begin() + static_cast<std::ptrdiff_t>(i));
+    destroy(chunk);
   }
-  std::erase(chunks_, nullptr);
+  for (std::size_t i = chunks_.size(); i-- > 0 && holds_too_much();)
+    discard_free_blocks(*chunks_[i]);
+}
+
+void BlockPool::discard_free_blocks(Chunk& chunk) {
+  const std::uint64_t blocks = chunk.free_blocks & ~chunk.discarded_blocks;
+  if (blocks == 0) return;
+  // Or the kernel would fill the gaps again to make a huge page.
+  advise(chunk.start, 1, Pages::small);
+  for_each_bit(blocks & ~(blocks << 1U), [&](std::size_t first) {
+    const auto count = static_cast<std::size_t>(std::countr_one(blocks >> first));
+    discard_pages(chunk.blocks[first].start, count * block_size);
+  });
+  chunk.discarded_blocks |= blocks;
+  resident_bytes_ -= bytes_in(blocks);
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -13,8 +13,10 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 /// The most bytes of blocks that may be in use once a request has been met.
 enum class Ceiling : std::size_t {};
 
-/// Hands out the lowest free blocks first: a nursery then reuses memory that is still in the
-/// cache, and the highest chunks drain and can be given back.
+constexpr std::size_t bytes_under(Ceiling ceiling) { return static_cast<std::size_t>(ceiling); }
+
+/// Hands out the lowest free blocks first, so that a nursery reuses memory that is still in the
+/// cache, and use gathers in as few chunks as it can.
 class BlockPool {
  public:
   /// What one chunk costs, with its descriptor.
@@ -25,7 +27,10 @@ class BlockPool {
     return footprint / chunk_footprint * chunk_size;
   }
 
-  BlockPool(HeapCore& heap, std::size_t max_capacity) : heap_{heap}, max_capacity_{max_capacity} {}
+  BlockPool(HeapCore& heap, Ceiling max_capacity, Ceiling target)
+      : heap_{heap}, max_footprint_{bytes_under(max_capacity) / chunk_size * chunk_footprint} {
+    set_target(target);
+  }
   ~BlockPool();
   BlockPool(const BlockPool&) = delete;
   BlockPool& operator=(const BlockPool&) = delete;
@@ -36,16 +41,20 @@ class BlockPool {
   /// Requires that none of the run's slots is remembered.
   void release(Block& first) noexcept;
 
-  /// From now on, gives wholly free chunks back while the capacity is above `bytes`.
-  void set_target_capacity(std::size_t bytes) noexcept;
+  /// From now on, free memory goes back to the system while more than this is resident: whole
+  /// chunks first, then the free blocks of chunks that large or pinned closures hold on to.
+  void set_target(Ceiling target) noexcept;
 
   [[nodiscard]] std::size_t used_bytes() const { return used_bytes_; }
-  [[nodiscard]] std::size_t capacity() const { return chunks_.size() * chunk_size; }
-  [[nodiscard]] std::size_t footprint() const { return chunks_.size() * chunk_footprint; }
+  [[nodiscard]] std::size_t footprint() const {
+    return resident_bytes_ + chunks_.size() * sizeof(Chunk);
+  }
+  /// Whether the latest attempt to map chunks failed.
+  [[nodiscard]] bool system_refused() const { return system_refused_; }
   [[nodiscard]] std::size_t peak_footprint() const { return peak_footprint_; }
   /// Where the chunks begin that would not be needed if the lowest `bytes` were full.
   [[nodiscard]] Address first_chunk_beyond(std::size_t bytes) const {
-    const std::size_t needed = bytes / chunk_size + (bytes % chunk_size != 0 ? 1 : 0);
+    const std::size_t needed = chunks_for(bytes);
     return needed < chunks_.size() ? chunks_[needed]->start : UINTPTR_MAX;
   }
   /// In order of address.
@@ -55,13 +64,19 @@ class BlockPool {
   Address find_run(std::size_t count);
   bool grow(std::size_t count);
   bool adopt(Address start);
-  void shrink_to(std::size_t bytes);
+  void take(Block& block, BlockUse use);
+  [[nodiscard]] bool holds_too_much() const;
+  void shrink();
+  void discard_free_blocks(Chunk& chunk);
 
   HeapCore& heap_;
-  std::size_t max_capacity_;
-  std::size_t target_capacity_ = SIZE_MAX;
+  std::size_t max_footprint_;
+  std::size_t target_footprint_ = 0;
+  /// Of every block that has not been discarded. With huge pages, a first touch brings in all.
+  std::size_t resident_bytes_ = 0;
   std::size_t used_bytes_ = 0;
   std::size_t peak_footprint_ = 0;
+  bool system_refused_ = false;
   SideVector<Chunk*> chunks_;
   /// No chunk below this address has a free block.
   Address first_free_ = 0;

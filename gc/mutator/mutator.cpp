@@ -35,8 +35,7 @@ void detail::poll_slowly(Mutator& mutator, std::span<Value> kept) {
 void detail::collect_now(Mutator& mutator, std::span<Value> kept, Collection collection) {
   const KeepAlive keep{mutator.registers(), kept};
   gc::HeapCore& heap = mutator.heap().core();
-  if (collection == Collection::major) heap.sizing.forget_peaks();
-  heap.collect(collection == Collection::major ? gc::Extent::major : gc::Extent::minor);
+  collection == Collection::major ? heap.collect_and_shrink() : heap.collect(gc::Extent::minor);
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -2,6 +2,7 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -61,6 +62,7 @@ Address MutatorCore::claim_large(std::size_t bytes) {
   return heap_.obtain(bytes, [&](Ceiling ceiling) {
     Block* block = add_to_nursery(blocks_for(bytes), BlockUse::large, ceiling);
     if (block == nullptr) return Address{0};
+    block->large_bytes = bytes;
     block->occupy(block->start, block->start + bytes);
     return block->start;
   });
@@ -68,7 +70,8 @@ Address MutatorCore::claim_large(std::size_t bytes) {
 
 Address MutatorCore::claim_pinned(std::size_t bytes) {
   return heap_.obtain(block_size, [&](Ceiling ceiling) {
-    return heap_.generations.pinning.allocate(bytes, ceiling);
+    return heap_.generations.pinning.allocate(bytes,
+                                              std::min(ceiling, heap_.sizing.pinned_limit()));
   });
 }
 
@@ -82,8 +85,8 @@ Block* MutatorCore::add_to_nursery(std::size_t blocks, BlockUse use, Ceiling cei
 }
 
 Address MutatorCore::grow_stack(std::size_t bytes) {
-  const Address top = stack_.make_room(bytes, heap_.sizing.mutator_limit());
-  if (top == 0) heap_.throw_exhausted(block_size);
+  const Address top = stack_.make_room(bytes, heap_.sizing.max_capacity());
+  if (top == 0) heap_.throw_exhausted(block_size, false);
   return top;
 }
 

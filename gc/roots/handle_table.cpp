@@ -1,6 +1,9 @@
 #include "gc/roots/handle_table.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "gc/memory/chunk_map.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
@@ -16,13 +19,30 @@ Value* HandleTable::acquire(Ceiling ceiling) {
   Value* slot = first_free_;
   first_free_ = pointer_to<Value>(slot->address());
   *slot = Value{};
-  ++in_use_;
+  ++block_of(address_of(slot)).occupied_words;
   return slot;
 }
 
 void HandleTable::release(Value& slot) {
   add_to_free_list(slot);
-  --in_use_;
+  --block_of(address_of(&slot)).occupied_words;
+}
+
+void HandleTable::release_empty_blocks() {
+  for (Value* slot = std::exchange(first_free_, nullptr); slot != nullptr;) {
+    Value& current = *std::exchange(slot, pointer_to<Value>(slot->address()));
+    if (block_of(address_of(&current)).occupied_words != 0) add_to_free_list(current);
+  }
+  BlockList all = std::exchange(blocks_, {});
+  while (Block* block = all.pop_front()) {
+    block->occupied_words != 0 ? blocks_.push_back(*block) : pool_.release(*block);
+  }
+}
+
+std::size_t HandleTable::in_use() const {
+  std::size_t count = 0;
+  for (const Block& block : blocks_) count += block.occupied_words;
+  return count;
 }
 
 void HandleTable::add_to_free_list(Value& slot) {

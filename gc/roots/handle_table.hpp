@@ -18,7 +18,10 @@ class HandleTable {
   Value* acquire(Ceiling ceiling);
   void release(Value& slot);
 
-  [[nodiscard]] std::size_t in_use() const { return in_use_; }
+  /// Requires an empty remembered set.
+  void release_empty_blocks();
+
+  [[nodiscard]] std::size_t in_use() const;
   [[nodiscard]] const BlockList& blocks() const { return blocks_; }
   static std::span<Value> slots_of(const Block& block) {
     return {pointer_to<Value>(block.start), words_per_block};
@@ -30,7 +33,6 @@ class HandleTable {
   BlockPool& pool_;
   BlockList blocks_;
   Value* first_free_ = nullptr;
-  std::size_t in_use_ = 0;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

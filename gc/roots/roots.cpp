@@ -17,8 +17,8 @@ gc::Block* block_holding(Value value) {
 
 Value* detail::acquire_handle(Heap& heap) {
   gc::HeapCore& core = heap.core();
-  Value* slot = core.handles.acquire(core.sizing.mutator_limit());
-  if (slot == nullptr) core.throw_exhausted(block_size);
+  Value* slot = core.handles.acquire(core.sizing.max_capacity());
+  if (slot == nullptr) core.throw_exhausted(block_size, false);
   return slot;
 }
 

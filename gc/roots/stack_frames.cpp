@@ -1,6 +1,10 @@
 // The entry code of the library's frames, and the slow paths of the inline stack operations.
 #include "gc/roots/stack_frames.hpp"
 
+#include <absl/strings/str_format.h>
+
+#include <stdexcept>
+
 #include "closures/errors.hpp"
 #include "gc/mutator/mutator_core.hpp"
 
@@ -38,6 +42,15 @@ Address detail::push_slowly(Mutator& mutator, std::span<Value> kept, std::size_t
 
 void detail::pop_root_slowly(Mutator& mutator, Address frame) noexcept {
   mutator.core().stack().end_root(frame);
+}
+
+void detail::uncover_frame(Mutator& mutator, Info wanted) {
+  mutator.core().stack().drop_spent_frames();
+  const Info top = pointer_to<Closure>(mutator.registers().sp)->info();
+  if (top == wanted) return;
+  throw std::logic_error{
+      absl::StrFormat("thunkery: cannot pop %s, because the top frame is %s", wanted->name(),
+                      top == info_of<RootFrame>() ? "that of a live Root" : top->name())};
 }
 
 void detail::touch_segment(Mutator& mutator, gc::StackSegment& segment) noexcept {

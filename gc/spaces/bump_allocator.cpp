@@ -19,13 +19,13 @@ void BumpAllocator::close() {
   cursor_ = end_ = published_ = 0;
 }
 
-void BumpAllocator::forget_holes() {
+void BumpAllocator::forget_holes(std::size_t min_hole_words) {
   close();
-  holes_ = {};
+  holes_ = HoleIndex{min_hole_words};
 }
 
 bool BumpAllocator::move_on(std::size_t words, Ceiling ceiling) {
-  words = std::max(words, HoleIndex::min_hole_words);
+  words = std::max(words, holes_.min_hole_words());
   publish();
   if (block_ != nullptr && enter_hole((end_ - block_->start) / word_size, words)) return true;
   close();

@@ -37,7 +37,7 @@ class BumpAllocator {
 
   void add_holes_of(Block& block) { holes_.add(block); }
   /// For when the blocks are about to be marked afresh or to leave the generation.
-  void forget_holes();
+  void forget_holes(std::size_t min_hole_words = HoleIndex::worthwhile_words);
 
   [[nodiscard]] std::size_t hole_bytes() const { return holes_.hole_bytes(); }
   [[nodiscard]] std::uint64_t reused_bytes() const { return reused_bytes_; }

@@ -12,8 +12,14 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 /// Files blocks by their largest hole, so that a request never tries a block that is too tight.
 class HoleIndex {
  public:
-  /// A smaller hole costs more to move to than it gives.
-  static constexpr std::size_t min_hole_words = 16;
+  /// A smaller hole costs more time to move to than it saves, unless memory is short.
+  static constexpr std::size_t worthwhile_words = 16;
+  static constexpr std::size_t tiny_words = 2;
+
+  explicit HoleIndex(std::size_t min_hole_words = worthwhile_words)
+      : min_hole_words_{min_hole_words} {}
+
+  [[nodiscard]] std::size_t min_hole_words() const { return min_hole_words_; }
 
   /// Files the block if it has a hole.
   void add(Block& block);
@@ -25,6 +31,7 @@ class HoleIndex {
  private:
   /// Bin i holds the blocks whose largest hole has i bits in its size.
   std::array<BlockQueue, std::bit_width(words_per_block) + 1> bins_;
+  std::size_t min_hole_words_;
   std::size_t hole_words_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <new>
 #include <utility>
 
@@ -47,7 +48,7 @@ struct Builder<T, std::index_sequence<Index...>> {
   }
 };
 
-[[noreturn, gnu::cold]] void throw_past_reservation();
+[[noreturn, gnu::cold]] void throw_past_reservation(bool fits);
 
 }  // namespace detail
 
@@ -64,29 +65,34 @@ template <detail::FixedClosure T>
 }
 
 /// Room for several closures, from one check. Making them is not a safe point, so none needs a
-/// root. The reservation must be used up, or destroyed, before the next safe point.
+/// root. It lasts until the next allocation or collection.
 class Reservation {
  public:
-  Reservation(Address start, std::size_t bytes) : next_{start}, left_{bytes} {}
-  [[gnu::always_inline]] ~Reservation() {
-    for (std::size_t offset = 0; offset < left_; offset += word_size) {
-      Closure::create(next_ + offset, info_of<detail::Filler>());
+  /// Fills the room first, so that what goes unused is walkable.
+  [[gnu::always_inline]] Reservation(const detail::Registers& registers, Address start,
+                                     std::size_t bytes)
+      : registers_{registers}, end_{start + bytes}, left_{bytes} {
+    const Word filler = info_of<detail::Filler>().header();
+#pragma GCC unroll 64
+    for (std::size_t offset = 0; offset < bytes; offset += word_size) {
+      std::memcpy(pointer_to<void>(start + offset), &filler, word_size);
     }
   }
   Reservation(const Reservation&) = delete;
   Reservation& operator=(const Reservation&) = delete;
 
-  /// Throws std::length_error if the closure does not fit. That test usually folds away.
+  /// Throws std::length_error if the closure does not fit, and std::logic_error if it is too late.
   template <detail::FixedClosure T>
   [[gnu::always_inline]] Ref<T> make(auto&&... fields) {
-    if (left_ < detail::room_of<T>) detail::throw_past_reservation();
-    left_ -= detail::room_of<T>;
-    const Address room = std::exchange(next_, next_ + detail::room_of<T>);
+    const bool fits = left_ >= detail::room_of<T>;
+    if (!fits || registers_.hp != end_) detail::throw_past_reservation(fits);
+    const Address room = end_ - std::exchange(left_, left_ - detail::room_of<T>);
     return Ref<T>::to(&detail::Builder<T>::write(room, fields...));
   }
 
  private:
-  Address next_;
+  const detail::Registers& registers_;
+  Address end_;
   std::size_t left_;
 };
 
@@ -95,7 +101,9 @@ template <detail::FixedClosure... Types>
 [[gnu::always_inline]] inline Reservation reserve(Site auto&& site) {
   constexpr std::size_t bytes = (detail::room_of<Types> + ...);
   static_assert(bytes <= detail::max_small_size);
-  return Reservation{detail::claim(detail::safe_point(site), bytes, Placement::movable), bytes};
+  const auto point = detail::safe_point(site);
+  const Address start = detail::claim(point, bytes, Placement::movable);
+  return Reservation{point.mutator.registers(), start, bytes};
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -20,7 +20,7 @@ class HeapExhausted : public std::bad_alloc {
   [[nodiscard]] const char* what() const noexcept override { return message_.data(); }
 
  private:
-  std::array<char, 192> message_{};  // inline, since there may be no memory for a string
+  std::array<char, 256> message_{};  // inline, since there may be no memory for a string
 };
 
 /// An option is unknown or its value is absurd.

@@ -53,6 +53,8 @@ struct InfoDetails {
   const std::uint32_t* bitmap = nullptr;
   /// For a `pointers_first` layout.
   std::uint32_t pointer_count = 0;
+  /// Bit i is set if code relies on a pointer in field i having its tag, as it does for a Ref.
+  std::uint32_t tagged_mask = 0;
 };
 
 /// A table ends at the address that a header holds:

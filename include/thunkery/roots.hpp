@@ -6,7 +6,9 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include "thunkery/detail/holder.hpp"
 #include "thunkery/detail/table_of.hpp"
 #include "thunkery/heap.hpp"
 #include "thunkery/store.hpp"
@@ -21,7 +23,7 @@ void release_handle(Value* slot) noexcept;
 
 /// A root with any lifetime. A minor collection visits only the handles that hold young values.
 template <detail::ValueType V = Value>
-class Handle {
+class Handle : public detail::Holder<Handle<V>, V> {
  public:
   /// An empty handle belongs to no heap and reads as the immediate 0.
   Handle() = default;
@@ -46,12 +48,13 @@ class Handle {
   }
 
   [[nodiscard]] V get() const { return slot_ != nullptr ? static_cast<V&>(*slot_) : V{}; }
-  operator V() const { return get(); }  // NOLINT(google-explicit-constructor)
-  V operator->() const { return get(); }
 
  private:
   Value* slot_ = nullptr;
 };
+
+template <class Other, class V>
+Handle(Heap&, const detail::Holder<Other, V>&) -> Handle<V>;
 
 namespace detail {
 void pin(Heap& heap, Value value);
@@ -61,7 +64,7 @@ void unpin(Value value) noexcept;
 /// Keeps an existing closure alive and at its address. Its block stays too, so for long use
 /// allocate the closure pinned.
 template <detail::ValueType V = Value>
-class Pin {
+class Pin : public detail::Holder<Pin<V>, V> {
  public:
   Pin() = default;
   /// Throws std::invalid_argument if the closure is in another heap.
@@ -75,12 +78,13 @@ class Pin {
   }
 
   [[nodiscard]] V get() const { return handle_.get(); }
-  operator V() const { return get(); }  // NOLINT(google-explicit-constructor)
-  V operator->() const { return get(); }
 
  private:
   Handle<V> handle_;
 };
+
+template <class Other, class V>
+Pin(Heap&, const detail::Holder<Other, V>&) -> Pin<V>;
 
 /// Is shown roots. Each is up to date when the call returns.
 class RootVisitor {
@@ -98,6 +102,8 @@ class ExternalRoots {
  public:
   /// A fixed range, every element of which always holds a valid value.
   ExternalRoots(Heap& heap, std::string name, std::span<Value> range);
+  /// A vector moves when it grows. Show it from a callback, or pass a span if it never will.
+  ExternalRoots(Heap& heap, std::string name, std::vector<Value>& growable) = delete;
   /// A callback that shows its current roots to the visitor. It may be called more than once in
   /// a collection, and must not throw or otherwise use the heap.
   ExternalRoots(Heap& heap, std::string name, std::function<void(RootVisitor&)> callback);

@@ -83,7 +83,8 @@ void fill_payload(const Closure& closure, std::span<const Value> values,
     detail::fill_payload(*closure, values, raw);
   }
   if (placement == Placement::pinned) detail::remember_fields(*closure);
-  return Value::pointer(closure, table.tag);
+  return Value::pointer(
+      closure, table.tag);  // NOLINT(clang-analyzer-core.StackAddressEscape): `keep` unlinks itself
 }
 
 /// The index of the constructor that `value` points to, from its tag where that can tell.
@@ -109,6 +110,8 @@ inline Value field(Value closure, std::size_t index) { return detail::value_fiel
 
 /// Writes field `index` of any closure, with the same check.
 inline void store_field(Mutator& mutator, Value closure, std::size_t index, Value value) {
+  // The field may be a Ref, which relies on the tag.
+  if ((value.bits() & tag_mask) == 0) value = value.closure()->value();
   store_slot(mutator, closure, detail::value_field(closure, index), value);
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "thunkery/allocate.hpp"
+#include "thunkery/detail/holder.hpp"
 #include "thunkery/entry.hpp"
 #include "thunkery/safe_point.hpp"
 
@@ -39,6 +40,7 @@ struct RootFrame : Frame {
 [[gnu::cold]] Address push_root_slowly(Mutator& mutator);
 [[gnu::cold]] Address push_slowly(Mutator& mutator, std::span<Value> kept, std::size_t bytes);
 [[gnu::cold]] void pop_root_slowly(Mutator& mutator, Address frame) noexcept;
+[[gnu::cold]] void uncover_frame(Mutator& mutator, Info wanted);
 [[gnu::cold]] void touch_segment(Mutator& mutator, gc::StackSegment& segment) noexcept;
 
 template <class T, class = std::make_index_sequence<field_count<T>>>
@@ -58,14 +60,17 @@ struct FrameAccess<T, std::index_sequence<Index...>> {
       top = call_spilling<push_slowly>(point, Variables<FieldType<T, Index>...>{fields...}, bytes);
     }
     Closure::create(top, info_of<T>());
-    (std::memcpy(field<Index>(top), &fields, sizeof fields), ...);
+    (std::memcpy(field<Index>(top), &fields, size_of<FieldType<T, Index>>), ...);
     registers.sp = top;
     __builtin_prefetch(pointer_to<void>(top - prefetch_distance), 1);
   }
 
-  [[gnu::always_inline]] static T pop(Registers& registers) {
+  [[gnu::always_inline]] static T pop(Mutator& mutator) {
+    Registers& registers = mutator.registers();
+    if (pointer_to<Closure>(registers.sp)->info() != info_of<T>()) [[unlikely]] {
+      uncover_frame(mutator, info_of<T>());
+    }
     const Address top = registers.sp;
-    assert(pointer_to<Closure>(top)->info() == info_of<T>());
     registers.sp = top + bytes;
     __builtin_prefetch(pointer_to<void>(top + prefetch_distance));
     return T{{}, read<Index>(top)...};
@@ -79,7 +84,7 @@ struct FrameAccess<T, std::index_sequence<Index...>> {
   template <std::size_t I>
   static FieldType<T, I> read(Address top) {
     FieldType<T, I> copy;
-    std::memcpy(&copy, field<I>(top), sizeof copy);
+    std::memcpy(&copy, field<I>(top), size_of<FieldType<T, I>>);
     return copy;
   }
 };
@@ -89,7 +94,7 @@ struct FrameAccess<T, std::index_sequence<Index...>> {
 /// Keeps a value alive and up to date while it is in scope. Making one never collects; it throws
 /// HeapExhausted if the stack cannot grow.
 template <detail::ValueType V = Value>
-class Root {
+class Root : public detail::Holder<Root<V>, V> {
  public:
   [[gnu::always_inline]] explicit Root(Mutator& mutator, V value = {}) : mutator_{mutator} {
     detail::Registers& registers = mutator.registers();
@@ -127,8 +132,6 @@ class Root {
   }
 
   [[nodiscard]] V get() const { return slot(); }
-  operator V() const { return get(); }  // NOLINT(google-explicit-constructor)
-  V operator->() const { return get(); }
 
  private:
   static constexpr std::size_t bytes = detail::words_of<detail::RootFrame> * word_size;
@@ -139,6 +142,9 @@ class Root {
   gc::StackSegment* segment_;
 };
 
+template <class Other, class V>
+Root(Mutator&, const detail::Holder<Other, V>&) -> Root<V>;
+
 /// Pushes a frame, from its fields. A safe point: growing the stack may collect.
 template <detail::FrameType T>
 [[gnu::always_inline]] inline void push(Site auto&& site, auto&&... fields) {
@@ -146,9 +152,10 @@ template <detail::FrameType T>
 }
 
 /// Pops the top frame and returns its fields. A frame's entry code does this first.
+/// Throws std::logic_error if another frame, or a live Root, is on top.
 template <detail::FrameType T>
 [[gnu::always_inline]] inline T pop(Mutator& mutator) {
-  return detail::FrameAccess<T>::pop(mutator.registers());
+  return detail::FrameAccess<T>::pop(mutator);
 }
 
 /// The step that returns `value` to the top frame.

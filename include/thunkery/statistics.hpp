@@ -9,7 +9,7 @@
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
-/// Every count depends only on the program and the options, so a run repeats them exactly.
+/// No count depends on time, so tests can assert on them.
 struct Statistics {
   std::uint64_t minor_collections = 0;
   std::uint64_t major_collections = 0;

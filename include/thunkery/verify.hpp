@@ -62,8 +62,8 @@ std::string to_string(const Violation& violation);
 [[nodiscard]] std::vector<Violation> verify(Heap& heap);
 
 /// Under the `verify` option, violations are printed and the process aborts. A handler runs in
-/// place of the printing. It may throw, which abandons the collection, or exit; if it returns,
-/// the process aborts.
+/// place of the printing. It may exit, or throw out of the safe point; if it returns, the
+/// process aborts.
 void set_violation_handler(Heap& heap, std::function<void(std::span<const Violation>)> handler);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

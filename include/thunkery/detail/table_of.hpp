@@ -20,10 +20,14 @@ concept ValueType = std::derived_from<T, Value> && sizeof(T) == word_size;
 template <class T>
 concept WritableValue = ValueType<T> && !std::is_const_v<T>;
 
+template <class T>
+inline constexpr std::size_t size_of =
+    sizeof(T);  // NOLINT(bugprone-sizeof-expression): of pointers too
+
 /// A nested struct is refused because it could hide a value from the collector.
 template <class T>
-concept RawType = (std::is_arithmetic_v<T> || std::is_enum_v<T> ||
-                   std::is_pointer_v<T>)&&sizeof(T) <= 8;
+concept RawType = size_of<T>
+<= 8 && (std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_pointer_v<T>);
 
 template <class T>
 concept HasEntry = std::same_as<decltype(&T::entry), Code*>;
@@ -64,7 +68,7 @@ constexpr void describe_field(InfoTable& table) {
   constexpr std::size_t word = field_offset<T, Index> / word_size;
   if constexpr (ValueType<Field>) {
     table.pointer_mask |= std::uint32_t{1} << word;
-  } else if (sizeof(Field) > word_size && table.alignment == Alignment::any) {
+  } else if (size_of<Field> > word_size && table.alignment == Alignment::any) {
     table.alignment = word % 2 == 0 ? Alignment::odd : Alignment::even;
   }
 }
@@ -96,9 +100,25 @@ inline constexpr InfoTable description = [] {
 }();
 
 template <class T>
+inline constexpr std::uint32_t ref_mask = [] {
+  if constexpr (HasLength<T>) {
+    return 0U;
+  } else {
+    return []<std::size_t... Index>(std::index_sequence<Index...>) {
+      return (0U | ... |
+              (ValueType<FieldType<T, Index>> && !std::same_as<FieldType<T, Index>, Value>
+                   ? 1U << field_offset<T, Index> / word_size
+                   : 0U));
+    }
+    (std::make_index_sequence<field_count<T>>{});
+  }
+}();
+
+template <class T>
 inline constexpr InfoDetails details_of{
     .name = type_name<T>.data(),
-    .pointer_count = static_cast<std::uint32_t>(std::popcount(description<T>.pointer_mask))};
+    .pointer_count = static_cast<std::uint32_t>(std::popcount(description<T>.pointer_mask)),
+    .tagged_mask = ref_mask<T>};
 
 /// A table that is plain data, beside its details.
 struct DataTable {
