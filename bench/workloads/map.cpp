@@ -59,16 +59,16 @@ Value descend(Mutator& mutator, Int x, Value tree);
 template <class Colour>
 Value descend_through(Mutator& mutator, Int x, Ref<Colour> node) {
   constexpr bool red = std::is_same_v<Colour, Red>;
-  const auto [left, key, right] = *node;
+  const Int key = node->key;
   if (x < key) {
-    const Root other{mutator, right};
-    const Value inserted = descend(mutator, x, left);
+    const Root other{mutator, node->right};
+    const Value inserted = descend(mutator, x, node->left);
     return red ? make<Red>(mutator, inserted, key, other)
                : balance_left(mutator, inserted, key, other);
   }
   if (x > key) {
-    const Root other{mutator, left};
-    const Value inserted = descend(mutator, x, right);
+    const Root other{mutator, node->left};
+    const Value inserted = descend(mutator, x, node->right);
     return red ? make<Red>(mutator, other, key, inserted)
                : balance_right(mutator, other, key, inserted);
   }

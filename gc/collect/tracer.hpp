@@ -33,7 +33,7 @@ class Tracer {
     const BlockState state = state_of(slot.bits());
     if (has(state, BlockState::condemned)) {
       enqueue(slot);
-      if (queued() == queue_size) drain(queue_size - 1);
+      if (queued() == queue_size) drain(queue_size - batch_size);
     }
     return has(state, BlockState::young);
   }
@@ -62,6 +62,9 @@ class Tracer {
 
  private:
   static constexpr std::size_t queue_size = 64;
+  /// The queue is topped up this many at a time. A prefetch waits for its address to be
+  /// translated, and only those that are close together wait at once.
+  static constexpr std::size_t batch_size = 32;
   static constexpr Address cache_line = 64;
 
   [[nodiscard]] Value** bottom() const { return work_.between_blocks.data(); }
@@ -85,6 +88,7 @@ class Tracer {
       if (top_ > bottom() + WorkList::soft_capacity) [[unlikely]] {
         spill();
       }
+      if (queued() > queue_size - batch_size) continue;
       while (top_ != bottom() && queued() < queue_size) enqueue(**--top_);
     }
   }
