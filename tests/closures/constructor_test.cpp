@@ -166,5 +166,33 @@ TEST(Reservation, UnusedRoomLeavesTheHeapWalkable) {
   EXPECT_EQ(runtime.violations(), "");
 }
 
+TEST(Reservation, OneThatOutlivesASafePointHarmsNothingAndCannotBeUsed) {
+  Runtime runtime;
+  Root<List> list{runtime.mutator};
+  {
+    auto room = reserve<Cons, Cons>(runtime.mutator);
+    runtime.minor();
+    list = range(runtime.mutator, 1, 1000);
+    EXPECT_THAT([&] { room.make<Cons>(1, List{}); },
+                ThrowsMessage<std::logic_error>(HasSubstr("after another allocation")));
+  }
+  EXPECT_EQ(sum(list), sum_to(1000));
+  EXPECT_EQ(runtime.violations(), "");
+}
+
+TEST_F(ConstructorTest, AnUntypedStoreGivesARefItsTag) {
+  const List tail = cons(2);
+  const List list = cons(1);
+  store_field(mutator, list, 1, Value::pointer(tail.closure(), Tag::unknown));
+  EXPECT_EQ(list->tail->head, 2);
+}
+
+TEST_F(ConstructorTest, AStoreIntoWhatIsNotInTheHeapSaysWhy) {
+  const List stale = cons(1);
+  minor();
+  EXPECT_THAT([&] { store_slot(mutator, stale, stale->tail, Value{}); },
+              ThrowsMessage<std::logic_error>(HasSubstr("it is stale")));
+}
+
 }  // namespace
 }  // namespace thunkery::test

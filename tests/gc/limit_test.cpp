@@ -87,5 +87,39 @@ TEST(MaxHeap, HandlesCountTowardsIt) {
   EXPECT_EQ(runtime.violations(), "");
 }
 
+TEST(MaxHeap, ChurnOfAnySizeGoesOnAtTwoThirdsFullWithoutThrashing) {
+  for (const std::size_t bytes : {40U, 100U, 1000U, 4000U, 120'000U, 1'100'000U}) {
+    for (const Placement placement : {Placement::movable, Placement::pinned}) {
+      SCOPED_TRACE(std::to_string(bytes) + (placement == Placement::pinned ? " pinned" : ""));
+      Runtime runtime{"max-heap=32M"};
+      runtime.replace_at_random(bytes, 20 * mib, 40 * mib, placement);
+      EXPECT_LE(runtime.statistics().major_collections, 50U);
+      EXPECT_LE(runtime.statistics().peak_footprint_bytes, 32 * mib);
+      EXPECT_EQ(runtime.violations(), "");
+    }
+  }
+}
+
+TEST(MaxHeap, ScatteredLargeClosuresDoNotStopALargerOne) {
+  Runtime runtime{"verify,max-heap=32M"};
+  const Root all{runtime.mutator, make_array(runtime.mutator, 400)};
+  for (std::size_t i = 0; i < all->size(); ++i) {
+    const Value buffer = make_raw_array<char>(runtime.mutator, 60'000);
+    store(runtime.mutator, all, i, buffer);
+  }
+  for (std::size_t i = 0; i < all->size(); i += 20) fill(runtime.mutator, all, i, 19, Value{});
+  EXPECT_EQ(make_raw_array<char>(runtime.mutator, 20 * mib)->size(), 20 * mib);
+  EXPECT_LE(runtime.statistics().peak_footprint_bytes, 32 * mib);
+}
+
+TEST(MaxHeap, RootsCanBeMadeInAFullHeap) {
+  Runtime runtime{"max-heap=8M"};
+  List list;
+  const Int length = fill_heap(runtime.mutator, list);
+  const Handle handle{runtime.heap, list};
+  runtime.major();
+  EXPECT_EQ(sum(handle), sum_to(length));
+}
+
 }  // namespace
 }  // namespace thunkery::test

@@ -38,8 +38,9 @@ TEST(Options, CommasSpacesAndLinesAllSeparate) {
 }
 
 TEST(Options, TextCanTurnOptionsOff) {
-  const Options all{.verify = true, .stress = 3, .stats = true};
-  EXPECT_EQ(all.with("verify=off, stress=0, stats=No"), Options{});
+  const Options all = Options::parse("verify, stress=on, nursery=1Mi, max-heap=1G, stats");
+  EXPECT_EQ(all.with("verify=off, stress=0, stats=No, nursery=auto, max-heap=Unlimited"),
+            Options{});
   EXPECT_EQ(Options::parse("verify=ON stats=1"), (Options{.verify = true, .stats = true}));
 }
 
@@ -47,7 +48,7 @@ TEST(Options, MistakesAreNamedWithTheValidOptions) {
   const std::vector<std::pair<std::string, std::string>> mistakes{
       {"verfy", "unknown option \"verfy\""},
       {"=3", "unknown option \"=\""},
-      {"\x1b[2J", "unknown option \"\\x1b[2J\""},
+      {"\x1b[2J", R"(unknown option "\x1b[2J")"},
       {"verify=maybe", "verify is on or off, not \"maybe\""},
       {"stress=-1", "stress needs a whole number"},
       {"stress=1.5", "stress needs a whole number"},
@@ -59,7 +60,7 @@ TEST(Options, MistakesAreNamedWithTheValidOptions) {
       {"nursery=1.2.3M", "nursery needs a size"},
       {"nursery=4X", "nursery needs a size"},
       {"nursery=64", "nursery=64 is out of range: it must be from 64K"},
-      {"max-heap=0", "max-heap=0 is out of range"},
+      {"max-heap 64M", "max-heap needs a size, as in max-heap=64M"},
       {"max-heap=1M", "max-heap=1M is out of range: it must be from 4M"},
       {"max-heap=99999999999999999999T", "is out of range"},
       {"nursery=32M,max-heap=40M", "nursery=32M is more than half of max-heap=40M"},

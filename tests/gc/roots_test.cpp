@@ -15,10 +15,9 @@ TEST_F(RootsTest, AHandleKeepsItsValueThroughMovesAndNoLonger) {
   Handle<List> moved{std::move(handle)};
   major();
   EXPECT_EQ(sum(moved), 55);
-  const std::uint64_t with_list = statistics().live_bytes;
   moved = Handle<List>{};
   major();
-  EXPECT_EQ(statistics().live_bytes, with_list - 10 * cons_bytes);
+  EXPECT_EQ(statistics().live_bytes, 0U);
   EXPECT_FALSE(moved.get());
   EXPECT_THROW(moved = List{}, std::logic_error);
 }
@@ -35,10 +34,31 @@ TEST_F(RootsTest, AMinorCollectionVisitsOnlyYoungHandles) {
   EXPECT_EQ(handles[49'999]->head, 49'999);
 }
 
-TEST_F(RootsTest, HandleSlotsAreReused) {
+TEST_F(RootsTest, HandleSlotsAreReusedAndEmptyBlocksFreed) {
   for (int i = 0; i < 100'000; ++i) const Handle<> handle{heap};
+  EXPECT_LE(statistics().peak_footprint_bytes, 3 * mib);
+
+  std::vector<Handle<List>> handles;
+  for (Int i = 0; i < 50'000; ++i) handles.emplace_back(heap, cons(i));
+  handles.erase(handles.begin(), handles.end() - 1);
   major();
-  EXPECT_EQ(statistics().live_bytes, detail::block_size);
+  EXPECT_EQ(statistics().live_bytes, detail::block_size + cons_bytes);
+  for (Int i = 0; i < 50'000; ++i) handles.emplace_back(heap, cons(i));
+  major();
+  EXPECT_EQ(handles.front()->head, 49'999);
+  EXPECT_EQ(handles[1001]->head, 1000);
+}
+
+TEST_F(RootsTest, RootsHandlesAndPinsReadLikeTheirValues) {
+  Root list{mutator, range(mutator, 1, 2)};
+  const Handle handle{heap, list};
+  const Pin pin{heap, handle};
+  const Root<> untyped{mutator, pin};
+  EXPECT_EQ((*handle).head, 1);
+  EXPECT_EQ(untyped.as<Cons>()->tail->head, 2);
+  int length = 0;
+  for (; list; list = list->tail) ++length;
+  EXPECT_EQ(length, 2);
 }
 
 TEST_F(RootsTest, ARegisteredRangeIsReadAtEveryCollectionUntilItEnds) {

@@ -1,5 +1,3 @@
-#include <random>
-
 #include "tests/support/fixture.hpp"
 
 namespace thunkery::test {
@@ -50,20 +48,18 @@ TEST(Sizing, TheFootprintRuleHoldsWhenDataDiesInOrder) {
   }
 }
 
-TEST(Sizing, TheFootprintRuleHoldsWhenDataDiesAtRandom) {
+TEST(Sizing, TheFootprintRuleHoldsWhenDataOfAnySizeDiesAtRandom) {
   // Dense when it is marked and sparse soon after: the case that fragments.
-  for (const Int cells : {1, 4, 40}) {
+  constexpr std::size_t live = 24 * mib;
+  for (const std::size_t bytes :
+       {16U, 100U, 1000U, 9000U, 17'000U, 33'000U, 300'000U, 1'100'000U}) {
     for (const char* options : {"", "nursery=1M"}) {
+      SCOPED_TRACE(std::to_string(bytes) + " bytes, " + options);
       Runtime runtime{options};
-      const std::size_t item_bytes = static_cast<std::size_t>(cells) * cons_bytes;
-      const std::size_t slots = 12 * mib / item_bytes;
-      const Root table{runtime.mutator, make_array(runtime.mutator, slots)};
-      std::minstd_rand random;  // NOLINT(cert-msc51-cpp)
-      for (std::size_t i = 0; i < 20 * slots; ++i) {
-        const List item = range(runtime.mutator, 1, cells);
-        store(runtime.mutator, table, random() % slots, item);
-      }
-      expect_footprint_rule(runtime.statistics(), slots * (item_bytes + word_size) + mib);
+      runtime.replace_at_random(bytes, live, 6 * live);
+      const Statistics statistics = runtime.statistics();
+      expect_footprint_rule(statistics, live + 2 * mib);
+      EXPECT_LE(statistics.copied_bytes + statistics.marked_bytes, 4 * statistics.allocated_bytes);
     }
   }
 }
@@ -86,7 +82,6 @@ TEST(Sizing, ScatteredSurvivorsDoNotHoldOnToTheirChunks) {
   runtime.make_all_old();
   for (std::size_t i = 0; i < parts->size(); i += 16) fill(runtime.mutator, parts, i, 15, Value{});
   runtime.major();
-  runtime.major();
   EXPECT_LE(runtime.statistics().footprint_bytes, 3 * runtime.statistics().live_bytes + 32 * mib);
 }
 
@@ -100,6 +95,45 @@ TEST(Sizing, HugeShortLivedArraysReuseTheirMemory) {
   runtime.allocate_garbage(2 * mib);
   EXPECT_GE(runtime.statistics().footprint_bytes, 48 * mib);
   expect_footprint_rule(runtime.statistics(), 48 * mib);
+}
+
+TEST(Sizing, OneCollectionShrinksAHeapOfThinlySpreadSurvivors) {
+  for (const std::size_t bytes : {100U, 100'000U}) {
+    Runtime runtime{""};
+    const Root all{runtime.mutator, make_array(runtime.mutator, 128 * mib / bytes)};
+    for (std::size_t i = 0; i < all->size(); ++i) {
+      const Value buffer = make_raw_array<char>(runtime.mutator, bytes);
+      store(runtime.mutator, all, i,
+            i % 40 == 0 ? make_bytes(runtime.mutator, std::string(bytes, 'x')) : buffer);
+    }
+    for (std::size_t i = 0; i < all->size(); ++i) {
+      if (i % 40 != 0) store(runtime.mutator, all, i, Value{});
+    }
+    runtime.major();
+    EXPECT_LE(runtime.statistics().footprint_bytes, 3 * runtime.statistics().live_bytes + 32 * mib);
+    runtime.allocate_garbage(8 * mib);
+    for (std::size_t i = 0; i < all->size(); i += 40)
+      ASSERT_EQ(view(all->at(i).as<Bytes>()), std::string(bytes, 'x'));
+    EXPECT_EQ(runtime.violations(), "");
+  }
+}
+
+TEST(Sizing, AHeapShrinksByItselfWhileOnlyGarbageIsMade) {
+  Runtime runtime{""};
+  range(runtime.mutator, 1, cells_in(40 * mib));
+  ASSERT_GT(runtime.statistics().footprint_bytes, 40 * mib);
+  for (int i = 0; i < 30'000 && runtime.statistics().footprint_bytes > 35 * mib; ++i) {
+    make_raw_array<char>(runtime.mutator, mib - kib);
+  }
+  EXPECT_LE(runtime.statistics().footprint_bytes, 35 * mib);
+}
+
+TEST(Sizing, AnInterpretersStackCountsAsLiveData) {
+  Runtime runtime{""};
+  std::vector<Value> stack(40 * mib / word_size);
+  const ExternalRoots roots{runtime.heap, "stack", std::span{stack}};
+  runtime.allocate_garbage(64 * mib);
+  EXPECT_GT(runtime.statistics().nursery_bytes, 40 * mib);
 }
 
 }  // namespace

@@ -181,5 +181,32 @@ TEST(Stack, GrowingItCollectsGarbageRatherThanFailing) {
   EXPECT_EQ(result, List{});
 }
 
+TEST_F(StackTest, PopFindsItsFrameWhereverASegmentEnds) {
+  run(mutator, [&] {
+    for (Int depth = 0; depth < 600; ++depth) {
+      push<Nest>(mutator, 0);
+      push<Nest>(mutator, depth);
+      static_cast<void>(Root{mutator, Value{}});
+      EXPECT_EQ(pop<Nest>(mutator).depth, depth);
+    }
+    for (Int depth = 0; depth < 600; ++depth) EXPECT_EQ(pop<Nest>(mutator).depth, 0);
+    return return_value(mutator, Value{});
+  });
+}
+
+TEST_F(StackTest, PoppingTheWrongFrameIsRefused) {
+  const auto refused = [](const char* text) {
+    return ThrowsMessage<std::logic_error>(HasSubstr(text));
+  };
+  run(mutator, [&] {
+    push<Nest>(mutator, 0);
+    EXPECT_THAT([&] { pop<Loop>(mutator); },
+                refused("cannot pop Loop, because the top frame is Nest"));
+    const Root<> in_the_way{mutator};
+    EXPECT_THAT([&] { pop<Nest>(mutator); }, refused("a live Root"));
+    return return_value(mutator, Value{});
+  });
+}
+
 }  // namespace
 }  // namespace thunkery::test

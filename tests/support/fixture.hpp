@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <random>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -49,6 +50,18 @@ struct Runtime {
   }
   void allocate_garbage(std::size_t bytes) {
     for (Int i = 0; i < cells_in(bytes); ++i) cons(i);
+  }
+
+  /// Keeps about `live` bytes in buffers of one size, and replaces them at random.
+  void replace_at_random(std::size_t buffer_bytes, std::size_t live, std::size_t replaced,
+                         Placement placement = Placement::movable) {
+    const std::size_t count = live / (buffer_bytes + 3 * word_size);
+    const Root table{mutator, make_array(mutator, count)};
+    std::minstd_rand random;
+    for (std::size_t i = 0; i < count + replaced / (buffer_bytes + 2 * word_size); ++i) {
+      const Value buffer = make_raw_array<char>(mutator, buffer_bytes, placement);
+      store(mutator, table, i < count ? i : random() % count, buffer);
+    }
   }
 
   /// How much a counter grows while `action` runs.

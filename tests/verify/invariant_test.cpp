@@ -99,6 +99,12 @@ TEST_F(InvariantTest, WrongTag) {
   });
 }
 
+TEST_F(InvariantTest, OnlyARefFieldMustHaveItsTag) {
+  const Value untagged = Value::pointer(cons(1).closure(), Tag::unknown);
+  make<Cell>(mutator, untagged);
+  expect_report(Invariant::wrong_tag, &cons(2)->tail, untagged.bits());
+}
+
 TEST_F(InvariantTest, ARawMemcpyIntoAnOldArrayIsAMissedBarrierAtThatSlot) {
   for (const std::size_t length : {10U, 1'000'000U}) {
     const Root array{mutator, make_array(mutator, length)};

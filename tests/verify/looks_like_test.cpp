@@ -45,7 +45,7 @@ TEST_F(LooksLikeTest, NeverFaults) {
   // Flipping a high bit gives addresses that share an entry of the chunk map.
   for (std::size_t bit = tag_bits; bit < 8 * word_size; ++bit)
     words.push_back(inside.bits() ^ Word{1} << bit);
-  std::mt19937_64 random;  // NOLINT(cert-msc51-cpp)
+  std::mt19937_64 random;
   for (int i = 0; i < 100'000; ++i) words.push_back(static_cast<Word>(random() >> random() % 64));
 
   for (const Word word : words) {

@@ -28,12 +28,13 @@ TEST(VerifyOptionDeathTest, AbortsIfTheHandlerReturns) {
 
 TEST(VerifyOptionDeathTest, WithStressItCatchesAnUnrootedPointer) {
   Runtime runtime{"verify,stress"};
-  const auto use_after_a_safe_point = [&] {
-    const List unrooted = runtime.cons(1);
-    runtime.cons(2);
+  const auto use_after_a_safe_point = [&](std::size_t length) {
+    const Value unrooted = make_array(runtime.mutator, length);
+    make_array(runtime.mutator, length);
     make<Cell>(runtime.mutator, unrooted);
   };
-  EXPECT_DEATH(use_after_a_safe_point(), "stale-pointer.*use Root or keeping");
+  EXPECT_DEATH(use_after_a_safe_point(1), "stale-pointer.*use Root or keeping");
+  EXPECT_DEATH(use_after_a_safe_point(100'000), "stale-pointer");
 }
 
 /// Shows nothing, except `word` on the `turn`th time that it is asked.
