@@ -13,6 +13,9 @@ endforeach()
 add_executable(thunkery-bench main.cpp)
 target_link_libraries(thunkery-bench PRIVATE workloads absl::str_format absl::strings)
 
+add_executable(thunkery-empty-heap empty_heap.cpp)
+target_link_libraries(thunkery-empty-heap PRIVATE thunkery::thunkery absl::str_format)
+
 find_package(benchmark REQUIRED)
 add_executable(thunkery-microbench primitives.cpp)
 target_link_libraries(thunkery-microbench PRIVATE workloads benchmark::benchmark_main)

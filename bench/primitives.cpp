@@ -28,11 +28,6 @@ std::size_t size_of(const State& state) { return static_cast<std::size_t>(state.
 
 void count_items(State& state) { state.SetItemsProcessed(state.iterations() * state.range(0)); }
 
-void create_and_destroy_a_heap(State& state) {
-  for ([[maybe_unused]] auto _ : state) DoNotOptimize(Runtime{}.heap.statistics());
-}
-BENCHMARK(create_and_destroy_a_heap);
-
 void create_use_and_destroy_a_heap(State& state) {
   for ([[maybe_unused]] auto _ : state) {
     Runtime runtime;
@@ -75,6 +70,13 @@ void allocate_with_a_run_time_table(State& state) {
   repeat(state, [&](Mutator& mutator) { make_closure(mutator, info, fields); });
 }
 BENCHMARK(allocate_with_a_run_time_table)->Arg(2)->Arg(100);
+
+void read_a_field_by_index(State& state) {
+  Runtime runtime;
+  Value cell = make<Cell>(runtime.mutator, Value{});
+  repeat(state, runtime, [&](Mutator& /*mutator*/) { DoNotOptimize(field(cell, 0).bits()); });
+}
+BENCHMARK(read_a_field_by_index);
 
 void allocate_an_array(State& state) {
   repeat(state, [&](Mutator& mutator) { make_array(mutator, size_of(state)); });

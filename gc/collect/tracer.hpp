@@ -112,17 +112,17 @@ class Tracer {
   /// lists those that point into other condemned blocks.
   [[gnu::always_inline]] void scan(const Closure& closure, auto shape, Address origin,
                                    BlockState own, auto within) {
-    shape.for_each_slot(
-        closure, [&](Value & slot) __attribute__((always_inline)) {
-          const Value target = slot;
-          if (target.is_immediate()) return;
-          if ((target.bits() ^ origin) < block_size) [[likely]] {
-            return within(slot);
-          }
-          const BlockState state = state_of(target.bits());
-          if (has(state, BlockState::young) && !has(own, BlockState::young)) remember(slot);
-          if (has(state, BlockState::condemned)) *top_++ = &slot;
-        });
+    const auto visit = [&](Value & slot) __attribute__((always_inline)) {
+      const Value target = slot;
+      if (target.is_immediate()) return;
+      if ((target.bits() ^ origin) < block_size) [[likely]] {
+        return within(slot);
+      }
+      const BlockState state = state_of(target.bits());
+      if (has(state, BlockState::young) && !has(own, BlockState::young)) remember(slot);
+      if (has(state, BlockState::condemned)) *top_++ = &slot;
+    };
+    shape.for_each_slot(closure, visit);
   }
 
   [[gnu::always_inline]] void evacuate_cluster(Value& first, BlockState state) {
@@ -142,23 +142,21 @@ class Tracer {
       }
       const Alignment alignment = closure.info()->alignment;
       const Tag tag = closure.info()->tag;
-      const bool copied = with_shape(
-          closure, [&](auto shape) __attribute__((always_inline)) {
-            const Address room =
-                to_space.allocate(detail::room_for(shape.words, alignment), ceiling_);
-            if (room == 0) [[unlikely]] {
-              return false;
-            }
-            void* copy = pointer_to<void>(detail::align_within(room, shape.words, alignment));
-            std::memcpy(copy, &closure, shape.words * word_size);
-            closure.forward_to(static_cast<Closure*>(copy));
-            slot = Value::pointer(static_cast<Closure*>(copy), tag);
-            copied_words += shape.words;
-            scan(*static_cast<Closure*>(copy), shape, origin, state,
-                 [&](Value& inner) { cluster.push(&inner); });
-            return true;
-          });
-      if (!copied) [[unlikely]] {
+      const auto copy_and_scan = [&](auto shape) __attribute__((always_inline)) {
+        const Address room = to_space.allocate(detail::room_for(shape.words, alignment), ceiling_);
+        if (room == 0) [[unlikely]] {
+          return false;
+        }
+        void* copy = pointer_to<void>(detail::align_within(room, shape.words, alignment));
+        std::memcpy(copy, &closure, shape.words * word_size);
+        closure.forward_to(static_cast<Closure*>(copy));
+        slot = Value::pointer(static_cast<Closure*>(copy), tag);
+        copied_words += shape.words;
+        scan(*static_cast<Closure*>(copy), shape, origin, state,
+             [&](Value& inner) { cluster.push(&inner); });
+        return true;
+      };
+      if (!with_shape(closure, copy_and_scan)) [[unlikely]] {
         give_up_evacuating(slot, cluster);
         break;
       }
@@ -198,15 +196,15 @@ class Tracer {
       const Closure& closure = *cluster.pop();
       const std::size_t word = word_in_block(address_of(&closure));
       if (marks.test(word)) continue;
-      with_shape(
-          closure, [&](auto shape) __attribute__((always_inline)) {
-            if (shape.words <= 64) {
-              marks.set_short(word, shape.words);
-            } else if (!mark_long(closure, shape.words)) {
-              return;
-            }
-            scan(closure, shape, origin, state, reach);
-          });
+      const auto mark_and_scan = [&](auto shape) __attribute__((always_inline)) {
+        if (shape.words <= 64) {
+          marks.set_short(word, shape.words);
+        } else if (!mark_long(closure, shape.words)) {
+          return;
+        }
+        scan(closure, shape, origin, state, reach);
+      };
+      with_shape(closure, mark_and_scan);
     }
   }
 

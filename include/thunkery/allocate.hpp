@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
 #include <new>
 #include <utility>
 
@@ -68,15 +67,10 @@ template <detail::FixedClosure T>
 /// root. It lasts until the next allocation or collection.
 class Reservation {
  public:
-  /// Fills the room first, so that what goes unused is walkable.
-  [[gnu::always_inline]] Reservation(const detail::Registers& registers, Address start,
-                                     std::size_t bytes)
-      : registers_{registers}, end_{start + bytes}, left_{bytes} {
-    const Word filler = info_of<detail::Filler>().header();
-#pragma GCC unroll 64
-    for (std::size_t offset = 0; offset < bytes; offset += word_size) {
-      std::memcpy(pointer_to<void>(start + offset), &filler, word_size);
-    }
+  /// Hands the claimed room back, and takes it a closure at a time, so none is left unfilled.
+  [[gnu::always_inline]] Reservation(detail::Registers& registers, Address start, std::size_t bytes)
+      : registers_{registers}, next_{start}, left_{bytes} {
+    registers.hp = start;
   }
   Reservation(const Reservation&) = delete;
   Reservation& operator=(const Reservation&) = delete;
@@ -85,14 +79,16 @@ class Reservation {
   template <detail::FixedClosure T>
   [[gnu::always_inline]] Ref<T> make(auto&&... fields) {
     const bool fits = left_ >= detail::room_of<T>;
-    if (!fits || registers_.hp != end_) detail::throw_past_reservation(fits);
-    const Address room = end_ - std::exchange(left_, left_ - detail::room_of<T>);
+    if (!fits || registers_.hp != next_) detail::throw_past_reservation(fits);
+    const Address room = std::exchange(next_, next_ + detail::room_of<T>);
+    left_ -= detail::room_of<T>;
+    registers_.hp = next_;
     return Ref<T>::to(&detail::Builder<T>::write(room, fields...));
   }
 
  private:
-  const detail::Registers& registers_;
-  Address end_;
+  detail::Registers& registers_;
+  Address next_;
   std::size_t left_;
 };
 

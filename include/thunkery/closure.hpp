@@ -67,6 +67,9 @@ class Closure {
   /// Whether field `index` exists and holds a value, not raw bits.
   [[nodiscard]] bool holds_value(std::size_t index) const {
     const InfoTable& table = *info();
+    if (table.fits_mask()) [[likely]] {
+      return index < InfoTable::mask_words && (table.pointer_mask >> index & 1U) != 0;
+    }
     switch (table.layout) {
       case Layout::pointers_first:
         return index < table.details().pointer_count;

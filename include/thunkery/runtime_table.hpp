@@ -62,17 +62,18 @@ void fill_payload(const Closure& closure, std::span<const Value> values,
                             (table.fits_mask() && table.payload_words == values.size() &&
                              table.pointer_mask == (std::uint64_t{1} << values.size()) - 1));
   if (!values_only) detail::check_payload(info, values.size(), raw.size());
-  if (detail::is_in_a_heap(values.data()) || detail::is_in_a_heap(raw.data())) {
+  if (detail::is_in_a_heap(values.data()) || (!raw.empty() && detail::is_in_a_heap(raw.data()))) {
     detail::throw_payload_in_heap();
   }
 
-  const detail::KeepAlive keep{point.mutator.registers(), values};
   const Closure* closure = nullptr;
   if (table.has_length()) {
-    closure = detail::claim_sequence(point, info, table, values.size() + raw.size(), placement);
+    closure =
+        detail::claim_sequence(point, info, table, values.size() + raw.size(), placement, values);
   } else {
     const std::size_t words = Closure::words_for(table, 0);
-    const Address room = detail::claim(point, detail::room_for(words, table.alignment), placement);
+    const Address room =
+        detail::claim(point, detail::room_for(words, table.alignment), placement, values);
     closure = Closure::create(detail::align_within(room, words, table.alignment), info);
   }
 
@@ -83,8 +84,7 @@ void fill_payload(const Closure& closure, std::span<const Value> values,
     detail::fill_payload(*closure, values, raw);
   }
   if (placement == Placement::pinned) detail::remember_fields(*closure);
-  return Value::pointer(
-      closure, table.tag);  // NOLINT(clang-analyzer-core.StackAddressEscape): `keep` unlinks itself
+  return Value::pointer(closure, table.tag);
 }
 
 /// The index of the constructor that `value` points to, from its tag where that can tell.

@@ -34,7 +34,7 @@ endfunction()
 test_listing(readme README.md)
 test_listing(frames docs/roots.md)
 
-add_embedding(host host_test.cpp "thunkery::thunkery;GTest::gtest_main;${CMAKE_DL_LIBS}")
+add_embedding(host host_test.cpp "workloads;GTest::gtest_main;${CMAKE_DL_LIBS}")
 add_dependencies(tests host)
 add_test(NAME host COMMAND host)
 
@@ -44,11 +44,12 @@ set_target_properties(mismatched PROPERTIES EXCLUDE_FROM_ALL ON)
 expect_output(a-client-of-another-variant-fails-to-link "undefined [^\n]*odd_variant"
   ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target mismatched)
 
-add_dependencies(tests thunkery-bench thunkery-demo thunkery-microbench)
+add_dependencies(tests thunkery-bench thunkery-demo thunkery-empty-heap thunkery-microbench)
 expect_output(bench.prints-the-checksum "^21049965\n$" thunkery-bench deep 100000)
 expect_output(bench.names-the-workloads "no workload \"tree\".*lists, trees" thunkery-bench tree 1)
 expect_output(bench.refuses-a-bad-size "from 0 to 28, not \"40\"" thunkery-bench trees 40)
 expect_output(bench.reports-exhaustion "exhausted.*max-heap"
   ${CMAKE_COMMAND} -E env THUNKERY_OPTIONS=max-heap=8M $<TARGET_FILE:thunkery-bench> trees 20)
 expect_output(demo "deep 200000: checksum 42099860.*missed-barrier.*field 42 of Array" thunkery-demo)
+expect_output(empty-heap "created and destroyed  [0-9.]+ us" thunkery-empty-heap)
 add_test(NAME microbench COMMAND thunkery-microbench --benchmark_min_time=0)

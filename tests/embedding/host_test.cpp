@@ -1,12 +1,11 @@
 // What linking Thunkery, and making a heap, does to the process around it.
 #include <dlfcn.h>
 #include <gtest/gtest.h>
-#include <unistd.h>
 
 #include <cstddef>
-#include <fstream>
 #include <string>
 
+#include "resident.hpp"
 #include "thunkery/thunkery.hpp"
 
 namespace {
@@ -17,13 +16,6 @@ std::string library_of(const char* symbol) {
   return found.dli_fname;
 }
 
-std::size_t resident_bytes() {
-  std::size_t size = 0;
-  std::size_t pages = 0;
-  std::ifstream{"/proc/self/statm"} >> size >> pages;
-  return pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-}
-
 TEST(Host, ATinyHeapIsTiny) {
   const std::size_t before = resident_bytes();
   ASSERT_GT(before, 0U);
@@ -32,6 +24,21 @@ TEST(Host, ATinyHeapIsTiny) {
   const thunkery::Root text{mutator, make_bytes(mutator, "hello")};
   collect(mutator);
   EXPECT_LT(resident_bytes() - before, 1U << 20U);
+}
+
+TEST(Host, GetsMemoryBackEvenWhenEveryChunkHasASurvivor) {
+  const std::size_t before = resident_bytes();
+  thunkery::Heap heap{{.use_environment = false}};
+  thunkery::Mutator mutator{heap};
+  const thunkery::Root buffers{mutator, make_array(mutator, 2000)};
+  for (std::size_t i = 0; i < buffers->size(); ++i) {
+    const thunkery::Value buffer = thunkery::make_raw_array<char>(mutator, 130'000);
+    store(mutator, buffers, i, buffer);
+  }
+  ASSERT_GT(resident_bytes() - before, 240U << 20U);
+  for (std::size_t i = 0; i < buffers->size(); i += 16) fill(mutator, buffers, i, 15, {});
+  collect(mutator);
+  EXPECT_LT(resident_bytes() - before, 3 * heap.statistics().live_bytes + (32U << 20U));
 }
 
 TEST(Host, KeepsItsOwnAllocator) {

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <span>
+#include <type_traits>
 
 #include "thunkery/detail/table_of.hpp"
 #include "thunkery/mutator.hpp"
@@ -62,7 +63,14 @@ template <auto SlowPath, class Point, class Arguments, class... Parameters>
   arguments.save(spilled.data() + Kept::value_count);
   const Reload<Kept> reload_kept{point.kept, spilled.data()};
   const Reload<Arguments> reload_arguments{arguments, spilled.data() + Kept::value_count};
-  return SlowPath(point.mutator, std::span<Value>{spilled.data(), count}, parameters...);
+  const std::span<Value> kept{spilled.data(), count};
+  if constexpr (std::is_same_v<Arguments, Variables<std::span<Value>>>) {
+    // These are in memory already, so they are updated where they are.
+    const KeepAlive keep{point.mutator.registers(), arguments.first};
+    return SlowPath(point.mutator, kept, parameters...);  // NOLINT(*StackAddressEscape)
+  } else {
+    return SlowPath(point.mutator, kept, parameters...);
+  }
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::detail
