@@ -108,7 +108,7 @@ void HeapCore::throw_exhausted(std::size_t request_bytes, bool collected) const 
 }
 
 void HeapCore::publish() {
-  if (mutator != nullptr) mutator->publish();
+  if (mutator != nullptr) mutator->publish_area();
   generations.pinning.publish();
 }
 

@@ -30,6 +30,8 @@ bool ensure_leaf(Address address) {
 bool add_to_map(Chunk& chunk) noexcept {
   if (!ensure_leaf(chunk.start)) return false;
   chunk_entry(chunk.start) = &chunk;
+  detail::leaf_of(chunk.start).remembered[detail::chunk_index(chunk.start)] =
+      chunk.remembered.data();
   return true;
 }
 

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cstring>
 #include <span>
-#include <utility>
 
 #include "gc/heap_core.hpp"
 #include "thunkery/array.hpp"
@@ -35,11 +34,6 @@ void write_elements(Ref<Array> array, std::size_t start, std::size_t count, auto
 void detail::remember(const Value& slot) noexcept {
   gc::Block& block = gc::block_of(address_of(&slot));
   remembered_set_of(block).add(block, slot);
-}
-
-void detail::flush_store_buffer(Registers& registers) noexcept {
-  const std::size_t count = std::exchange(registers.buffered_stores, 0);
-  for (const Value* slot : std::span{registers.store_buffer}.first(count)) remember(*slot);
 }
 
 void detail::remember_fields(const Closure& closure) {

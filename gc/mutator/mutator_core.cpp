@@ -29,7 +29,7 @@ MutatorCore::MutatorCore(Mutator& mutator, HeapCore& heap)
 }
 
 MutatorCore::~MutatorCore() {
-  publish();
+  publish_area();
   heap_.mutator = nullptr;
 }
 
@@ -123,13 +123,8 @@ void MutatorCore::publish_area() {
   published_ = registers_.hp;
 }
 
-void MutatorCore::publish() {
-  publish_area();
-  detail::flush_store_buffer(registers_);
-}
-
 void MutatorCore::give_up_area() {
-  publish();
+  publish_area();
   set_area(nullptr);
   restore_limit();
 }

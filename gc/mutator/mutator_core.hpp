@@ -29,8 +29,8 @@ class MutatorCore {
   void set_interrupt_handler(std::function<void(Mutator&)> handler);
   void serve_interrupts();
 
-  /// Records in the heap's own tables all that has been allocated and stored so far.
-  void publish();
+  /// Records in its block's bitmap what has been allocated in the area so far.
+  void publish_area();
   /// Publishes, and leaves the next allocation to the slow path.
   void give_up_area();
   [[nodiscard]] std::size_t unpublished_bytes() const { return registers_.hp - published_; }
@@ -44,7 +44,6 @@ class MutatorCore {
   Address claim_large(std::size_t bytes);
   Address claim_pinned(std::size_t bytes);
   Block* add_to_nursery(std::size_t blocks, BlockUse use, Ceiling ceiling);
-  void publish_area();
   void set_area(Block* block);
   void restore_limit();
   void collect_if_stressed();

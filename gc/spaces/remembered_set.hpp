@@ -39,9 +39,8 @@ class RememberedSet {
   }
 
   [[nodiscard]] static bool contains(const Value& slot) {
-    const Block& block = block_of(address_of(&slot));
-    const std::size_t word = word_in_block(address_of(&slot));
-    return (block.cards >> word / words_per_card & 1U) != 0 && block.remembered().test(word);
+    const std::size_t card = word_in_block(address_of(&slot)) / words_per_card;
+    return (block_of(address_of(&slot)).cards >> card & 1U) != 0 && detail::is_remembered(slot);
   }
 
   /// Empties the set, calling `visit(Value&)` on each slot. That may add slots again.

@@ -11,26 +11,18 @@ namespace thunkery::inline THUNKERY_VARIANT {
 
 namespace detail {
 void remember(const Value& slot) noexcept;
-void flush_store_buffer(Registers& registers) noexcept;
 [[noreturn, gnu::cold]] void throw_immutable(Value closure);
 }  // namespace detail
 
 /// The write barrier: sets `slot`, which is a field of `closure`, to `value`.
 /// Throws std::logic_error if the closure is static.
-[[gnu::always_inline]] inline void store_slot(Mutator& mutator, Value closure, const Value& slot,
-                                              Value value) {
+[[gnu::always_inline]] inline void store_slot([[maybe_unused]] Mutator& mutator, Value closure,
+                                              const Value& slot, Value value) {
   using detail::BlockState;
   const BlockState state = detail::state_of(closure.bits());
   if (state != BlockState::young) {
     if (state != BlockState::old) detail::throw_immutable(closure);
-    if (detail::is_young(value)) {
-      detail::Registers& registers = mutator.registers();
-      __builtin_prefetch(&slot, 1);
-      registers.store_buffer[registers.buffered_stores] = &slot;
-      if (++registers.buffered_stores == registers.store_buffer.size()) [[unlikely]] {
-        detail::flush_store_buffer(registers);
-      }
-    }
+    if (detail::is_young(value) && !detail::is_remembered(slot)) detail::remember(slot);
   }
   const_cast<Value&>(slot) = value;
 }

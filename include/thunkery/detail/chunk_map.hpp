@@ -46,6 +46,8 @@ struct ChunkMapLeaf {
   static constexpr std::uint64_t span = std::uint64_t{1} << 32U;
   std::array<BlockState, span / block_size> states;
   std::array<gc::Chunk*, span / chunk_size> chunks;
+  /// Each chunk's bitmap of the slots that are in the remembered set.
+  std::array<const std::uint64_t*, span / chunk_size> remembered;
 };
 
 /// With 32-bit words this is the whole map. With 64-bit words it stays empty and stands for every
@@ -66,6 +68,17 @@ inline ChunkMapLeaf& leaf_of(Address address) {
 /// Any address will do, tagged or not.
 inline BlockState& state_of(Address address) {
   return leaf_of(address).states[static_cast<std::uint32_t>(address) / block_size];
+}
+
+inline std::size_t chunk_index(Address address) {
+  return static_cast<std::uint32_t>(address) / chunk_size;
+}
+
+/// Requires a slot in a heap.
+inline bool is_remembered(const Value& slot) {
+  const Address address = address_of(&slot);
+  const std::size_t word = address % chunk_size / word_size;
+  return (leaf_of(address).remembered[chunk_index(address)][word / 64] >> word % 64 & 1U) != 0;
 }
 
 inline bool is_young(Value value) {

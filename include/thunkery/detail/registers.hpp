@@ -1,9 +1,7 @@
 // The part of a mutator that inline code reads and writes.
 #pragma once
 
-#include <array>
 #include <atomic>
-#include <cstddef>
 #include <span>
 
 #include "thunkery/value.hpp"
@@ -31,9 +29,6 @@ struct Registers {
   Address stack_limit = 0;
   gc::StackSegment* segment = nullptr;
   KeepAlive* kept = nullptr;
-  /// Old slots that were given young values, on their way to the remembered set.
-  std::size_t buffered_stores = 0;
-  std::array<const Value*, 256> store_buffer{};
 };
 
 static_assert(std::atomic<Address>::is_always_lock_free, "Signal handlers write the limit.");
