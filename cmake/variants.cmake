@@ -20,11 +20,11 @@ set(THUNKERY_SOURCES
   gc/mutator/barrier.cpp
   gc/mutator/mutator.cpp
   gc/mutator/mutator_core.cpp
+  gc/mutator/roots.cpp
+  gc/mutator/stack.cpp
   gc/options.cpp
   gc/roots/handle_table.cpp
-  gc/roots/roots.cpp
   gc/roots/stack.cpp
-  gc/roots/stack_frames.cpp
   gc/spaces/bump_allocator.cpp
   gc/spaces/hole_index.cpp
   gc/statistics.cpp

@@ -60,7 +60,7 @@ Address HeapCore::collect_until(std::size_t bytes, absl::FunctionRef<Address(Cei
     run_collection(extent);
     const Occupancy now = occupancy();
     const bool last_chance = extent == Extent::compacting && now.used >= used_before;
-    if (!sizing.is_exhausted(now) && (last_chance || !sizing.needs_compacting(now))) {
+    if (!sizing.is_exhausted(now) && (last_chance || !sizing.needs_another(now))) {
       if (const Address address = attempt(sizing.mutator_limit())) {
         if (traces_old(extent) && bytes > block_size) {
           sizing.raise_peak(sizing.live_bytes() + bytes, occupancy());

@@ -66,8 +66,8 @@ Outcome Collector::run(const Plan& plan) noexcept {
 
   Generations& generations = heap_.generations;
   if (traces_old(plan.extent)) {
-    generations.promotion.forget_holes(plan.use_tiny_holes ? HoleIndex::tiny_words
-                                                           : HoleIndex::worthwhile_words);
+    generations.promotion.forget_holes(plan.memory_is_short ? HoleIndex::tiny_words
+                                                            : HoleIndex::worthwhile_words);
     generations.pinning.forget_holes(HoleIndex::tiny_words);
     generations.remembered.clear();
     heap_.handles.release_empty_blocks();

@@ -26,7 +26,10 @@ void assign_cohorts(const BlockList& nursery) {
 bool survivors_stay_young(const Block& block, const Plan& plan, bool evacuate) {
   // A major collection leaves the young alone: tenuring the thunk at the tip of a stream would
   // drag all that follows it into the old generation.
-  if (plan.extent == Extent::major) return block.cohort <= Cohort::aged;
+  // Only the holes of old blocks are reused, so the aged are promoted when memory is short.
+  if (plan.extent == Extent::major) {
+    return block.cohort < Cohort::aged || (block.cohort == Cohort::aged && !plan.memory_is_short);
+  }
   if (plan.extent != Extent::minor || block.cohort >= Cohort::aged) return false;
   // A block that is kept on a prediction stays young, where a wrong one is cheap to put right.
   return plan.age_all || !evacuate || (block.cohort <= always_aged && !plan.fill_holes);
@@ -44,7 +47,8 @@ class EvacuationBudget {
       if (const std::size_t band = band_of(block); band < bands) left_[band] += cost_of(block);
     }
     // Running out leaves many blocks half emptied, so some is kept back for a wrong prediction.
-    auto unshared = static_cast<double>(to_space_bytes) * (exact_ ? 1 : 0.875);
+    // Compaction must not run out at all, whatever goes on padding and the ends of blocks.
+    auto unshared = static_cast<double>(to_space_bytes) * (exact_ ? 0.625 : 0.875);
     for (double& band : left_) {
       // A byte more than is wanted, so that rounding refuses no block.
       band = std::min(band + 1, unshared);

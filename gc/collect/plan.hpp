@@ -13,7 +13,7 @@ enum class Extent : std::uint8_t {
   minor,
   major,
   /// A major collection straight after another, when memory is short. Every block's occupancy is
-  /// then exact, so it can spend the collector's last blocks and be sure to get more back.
+  /// then exact, so it can spend the last of the to-space and be sure to get more back.
   compacting,
 };
 
@@ -27,8 +27,8 @@ struct Plan {
   bool age_all;
   /// Evacuate however dense a block is, since the survivors will go into holes.
   bool fill_holes;
-  /// Holes are worth their time, however small.
-  bool use_tiny_holes;
+  /// `max-heap` is tighter than the footprint rule, so every hole counts, however small.
+  bool memory_is_short;
   /// Blocks from this address up are evacuated however dense, so that their chunks come free.
   Address drain_from = UINTPTR_MAX;
 };

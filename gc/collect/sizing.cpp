@@ -73,11 +73,16 @@ Plan Sizing::plan(Extent extent, const BlockPool& pool) const {
             .ceiling = allowance(),
             .age_all = ageing_suspended_ == 0 && !cramped_,
             .fill_holes = cramped_ && extent == Extent::minor,
-            .use_tiny_holes = by_rule_ > mutator_limit_};
-  if (extent == Extent::major) plan.drain_from = pool.first_chunk_beyond(allowance_);
-  if (extent == Extent::compacting) {
-    plan.ceiling = max_capacity();
-    plan.drain_from = pool.first_chunk_beyond(pool.used_bytes());
+            .memory_is_short = by_rule_ > mutator_limit_};
+  // Each kind of collection leaves some to-space for compaction, should it end badly.
+  if (allowance_ == mutator_limit_) {
+    if (extent == Extent::compacting) plan.ceiling = max_capacity();
+  } else if (extent != Extent::compacting) {
+    plan.ceiling = Ceiling{allowance_ - std::min(recovery_room(), room_after_major_ / 4)};
+  }
+  if (traces_old(extent)) {
+    plan.drain_from =
+        pool.first_chunk_beyond(extent == Extent::major ? allowance_ : pool.used_bytes());
   }
   return plan;
 }
@@ -94,6 +99,7 @@ void Sizing::update(const Outcome& outcome, const Occupancy& now) {
     set_allowance(now);
   }
   if (outcome.extent == Extent::minor || outcome.extent == Extent::major) learn_survival(outcome);
+  if (outcome.extent == Extent::compacting) last_.aged_forecast = {};
   size_nursery(now);
   // An interpreter's stack is live data too, and each collection reads all of it.
   if (outcome.external_roots > min_nursery) raise_peak(outcome.external_roots, now);
@@ -129,13 +135,16 @@ void Sizing::learn_survival(const Outcome& outcome) {
   }
 }
 
+/// The least to-space with which compaction makes headway.
+std::size_t Sizing::recovery_room() const { return std::max(2 * min_nursery, live_ / 16); }
+
 void Sizing::set_allowance(const Occupancy& now) {
+  // Pinned and large closures can waste more than the rule allows. The program must still run.
+  const std::size_t least = now.used + (is_over_the_rule() ? 4 : 1) * recovery_room();
   const std::size_t peak = *std::max_element(recent_peaks_.begin(), recent_peaks_.end());
   const std::size_t besides = base_footprint + 2 * fixed_nursery_;
   by_rule_ =
       capacity_within(scaled(peak + besides / footprint_per_live_byte, footprint_per_live_byte));
-  // Pinned and large closures can waste more than the rule allows. The program must still run.
-  const std::size_t least = now.used + std::max(4 * min_nursery, live_ / 4);
   allowance_ = std::min(std::max(by_rule_, least), mutator_limit_);
   room_after_major_ = minus(allowance_, now.used);
   cramped_ = allowance_ == mutator_limit_ && now.holes > room_after_major_;
@@ -163,8 +172,12 @@ void Sizing::size_nursery(const Occupancy& now) {
   trigger_ = std::min(now.used + nursery_, mutator_limit_);
 }
 
-bool Sizing::needs_compacting(const Occupancy& now) const {
-  return minus(mutator_limit_, now.used) < max_capacity_ / 64;
+bool Sizing::needs_another(const Occupancy& now) const {
+  const std::size_t room = minus(allowance_, now.used);
+  const bool kept_sparse_blocks = allocated_since_major_ == 0 && allowance_ < mutator_limit_ &&
+                                  room < minus(allowance_, live_) / 8 &&
+                                  last_.aged_forecast.freed + old_forecast_.freed > room;
+  return kept_sparse_blocks || minus(mutator_limit_, now.used) < max_capacity_ / 64;
 }
 
 bool Sizing::is_exhausted(const Occupancy& now) const {

@@ -57,8 +57,8 @@ class Sizing {
 
   /// Whether the blocks in use leave no room to run within the footprint rule.
   [[nodiscard]] bool is_over_the_rule() const { return allowance_ > by_rule_; }
-  /// Whether `max-heap` leaves too few free blocks for a useful nursery.
-  [[nodiscard]] bool needs_compacting(const Occupancy& now) const;
+  /// Whether the collection just run left too little room, and a harder one should follow at once.
+  [[nodiscard]] bool needs_another(const Occupancy& now) const;
   /// Whether it leaves so little, holes included, that going on would mostly be collecting.
   [[nodiscard]] bool is_exhausted(const Occupancy& now) const;
 
@@ -66,6 +66,7 @@ class Sizing {
   [[nodiscard]] bool minor_is_poor(const Occupancy& now, std::size_t survivors, std::size_t traced,
                                    std::size_t request_bytes) const;
   [[nodiscard]] std::size_t largest_nursery(const Occupancy& now) const;
+  [[nodiscard]] std::size_t recovery_room() const;
   void learn_survival(const Outcome& outcome);
   void set_allowance(const Occupancy& now);
   void size_nursery(const Occupancy& now);

@@ -1,6 +1,7 @@
 #include "gc/spaces/hole_index.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
@@ -18,15 +19,26 @@ void HoleIndex::add(Block& block) {
   block.largest_hole_words = static_cast<std::uint16_t>(largest);
   block.hole_words = static_cast<std::uint16_t>(total);
   hole_words_ += total;
-  bins_[std::bit_width(largest)].push_back(block);
+  Bin& bin = bins_[std::bit_width(largest)];
+  bin.blocks.push_back(block);
+  bin.bound = std::max(bin.bound, largest);
 }
 
 Block* HoleIndex::take(std::size_t words) {
-  for (std::size_t bin = std::bit_width(words); bin < bins_.size(); ++bin) {
-    const Block* first = bins_[bin].front();
-    if (first == nullptr || first->largest_hole_words < words) continue;
-    hole_words_ -= first->hole_words;
-    return bins_[bin].pop_front();
+  for (Bin& bin : std::span{bins_}.subspan(std::bit_width(words))) {
+    if (bin.bound < words) continue;
+    // Blocks that are too tight go to the back, and a search that fails is not repeated.
+    std::size_t largest = 0;
+    for (std::size_t left = bin.blocks.size(); left > 0; --left) {
+      Block& block = *bin.blocks.pop_front();
+      if (block.largest_hole_words >= words) {
+        hole_words_ -= block.hole_words;
+        return &block;
+      }
+      largest = std::max<std::size_t>(largest, block.largest_hole_words);
+      bin.blocks.push_back(block);
+    }
+    bin.bound = largest;
   }
   return nullptr;
 }

@@ -29,8 +29,14 @@ class HoleIndex {
   [[nodiscard]] std::size_t hole_bytes() const { return hole_words_ * word_size; }
 
  private:
+  struct Bin {
+    BlockQueue blocks;
+    /// No block here has a larger hole.
+    std::size_t bound = 0;
+  };
+
   /// Bin i holds the blocks whose largest hole has i bits in its size.
-  std::array<BlockQueue, std::bit_width(words_per_block) + 1> bins_;
+  std::array<Bin, std::bit_width(words_per_block) + 1> bins_;
   std::size_t min_hole_words_;
   std::size_t hole_words_ = 0;
 };

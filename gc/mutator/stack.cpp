@@ -1,5 +1,5 @@
 // The entry code of the library's frames, and the slow paths of the inline stack operations.
-#include "gc/roots/stack_frames.hpp"
+#include "thunkery/stack.hpp"
 
 #include <absl/strings/str_format.h>
 
@@ -7,6 +7,7 @@
 
 #include "closures/errors.hpp"
 #include "gc/mutator/mutator_core.hpp"
+#include "gc/roots/stack_frames.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 namespace {
