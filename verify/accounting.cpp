@@ -37,12 +37,8 @@ class Audit {
   void check_generation(const gc::BlockList& generation, BlockState state) {
     for (const Block& block : generation) {
       check_listed(block, block.holds_closures(), state);
-      std::size_t occupied = 0;
-      const gc::BlockBitmap bitmap = block.occupied();
-      for (auto run = bitmap.next_set_run(0); run.size() != 0; run = bitmap.next_set_run(run.end)) {
-        occupied += run.size();
-      }
-      expect(block, occupied == block.occupied_words, "its bitmap disagrees with its word count");
+      expect(block, block.occupied().count() == block.occupied_words,
+             "its bitmap disagrees with its word count");
       expect(block, state == BlockState::old || block.cards == 0, "it is young, yet remembered");
     }
   }

@@ -61,7 +61,7 @@ struct Block {
   std::uint32_t pins;
   /// For an observer to number the blocks by. The collector never reads it.
   mutable std::uint32_t observer_index;
-  /// In a block of handles, how many are in use.
+  /// The bits set in `occupied`; or, in a block of handles, how many are in use.
   std::uint16_t occupied_words;
   /// Valid while the block is among those with holes.
   std::uint16_t largest_hole_words;
@@ -146,7 +146,6 @@ class BlockChain {
 
   [[nodiscard]] Iterator begin() const { return Iterator{first_}; }
   [[nodiscard]] Iterator end() const { return Iterator{nullptr}; }
-  [[nodiscard]] Block* front() const { return first_; }
   [[nodiscard]] bool empty() const { return first_ == nullptr; }
   [[nodiscard]] std::size_t size() const { return size_; }
   /// Of all the blocks, with the tails of large ones.
