@@ -3,7 +3,7 @@ foreach(variant IN LISTS THUNKERY_VARIANTS)
   thunkery_variant_suffix(${variant} suffix)
   add_library(workloads${suffix} STATIC EXCLUDE_FROM_ALL
     workloads/deep.cpp workloads/lists.cpp workloads/map.cpp workloads/queue.cpp
-    workloads/table.cpp workloads/trees.cpp)
+    workloads/sieve.cpp workloads/table.cpp workloads/trees.cpp)
   target_include_directories(workloads${suffix} PUBLIC .)
   target_link_libraries(workloads${suffix} PUBLIC thunkery::thunkery${suffix})
   # As for the C++ peers: the workloads' recursion stays recursion.

@@ -14,6 +14,12 @@
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
+std::string name_of(Value value) {
+  if (value.is_immediate()) return "an immediate";
+  const Info info = value.closure()->info();
+  return absl::StrFormat("%s%s", is_thunk(info->kind) ? "the thunk " : "", info->name());
+}
+
 void fatal(std::string_view message) noexcept {
   absl::FPrintF(stderr, "thunkery: %s\n", message);
   std::abort();

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "closures/address_space.hpp"
+#include "closures/errors.hpp"
 #include "closures/tables.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
@@ -86,9 +87,10 @@ Info make_table(const TableSpec& spec) {
 }
 
 void detail::check_payload(Info info, std::size_t values, std::size_t raw_bytes) {
-  if (info->kind == Kind::frame) {
-    throw std::invalid_argument{
-        absl::StrFormat("thunkery: %s is a frame, which cannot be in the heap", info->name())};
+  if (info->kind > Kind::array && info->kind != Kind::function) {
+    throw std::invalid_argument{absl::StrFormat(
+        "thunkery: make_closure() makes constructors, arrays and functions, and %s is a %s",
+        info->name(), info->kind == Kind::frame ? "frame" : "closure of another kind")};
   }
   std::size_t wanted_values = info->layout == Layout::values ? values : 0;
   std::size_t wanted_bytes = info->layout == Layout::bytes ? raw_bytes : 0;
@@ -131,9 +133,8 @@ void detail::throw_payload_in_heap() {
 }
 
 void detail::throw_no_value_field(Value closure, std::size_t index) {
-  throw std::out_of_range{absl::StrFormat(
-      "thunkery: %s has no field %d that holds a value",
-      closure.is_pointer() ? closure.closure()->info()->name() : "an immediate", index)};
+  throw std::out_of_range{
+      absl::StrFormat("thunkery: %s has no field %d that holds a value", name_of(closure), index)};
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

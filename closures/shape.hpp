@@ -32,6 +32,10 @@ struct AnyShape {
   }
 };
 
+constexpr bool has_small_shape(const InfoTable& table) {
+  return table.payload_words >= 1 && table.payload_words <= 3;
+}
+
 /// Returns `body(shape)`. The body is compiled once for each shape.
 template <class Body>
 [[gnu::always_inline]] inline auto with_shape(const Closure& closure, Body body) {

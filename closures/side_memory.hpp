@@ -47,6 +47,13 @@ struct SideFree {
 template <class T>
 using SidePtr = std::unique_ptr<T, SideFree>;
 
+/// Throws std::bad_alloc.
+template <class T>
+SidePtr<T> make_side(auto... fields) {
+  static_assert(std::is_trivially_destructible_v<T>);
+  return SidePtr<T>{new (SideAllocator<T>{}.allocate(1)) T{fields...}};
+}
+
 /// Null on failure.
 template <class T>
 SidePtr<T> make_zeroed() noexcept {

@@ -2,10 +2,12 @@
 
 #include <absl/strings/str_format.h>
 
+#include <atomic>
 #include <cstring>
 #include <stdexcept>
 
 #include "closures/address_space.hpp"
+#include "closures/caf.hpp"
 #include "closures/registry.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
@@ -16,6 +18,15 @@ void check(const Closure& closure) {
     throw std::invalid_argument{absl::StrFormat(
         "thunkery: the header %#x of a static closure is not a registered info table",
         closure.info().header())};
+  }
+  const Kind kind = closure.info()->kind;
+  const bool has_started = is_thunk(kind) && !detail::is_unevaluated(closure.fields()[0]);
+  const bool is_plain = kind != Kind::opaque && kind < Kind::ephemeron;
+  if (has_started || !is_plain) {
+    throw std::invalid_argument{absl::StrFormat(
+        "thunkery: %s cannot be static: only constructors, arrays, functions and thunks that have "
+        "not been forced can",
+        closure.info()->name())};
   }
   closure.for_each_slot([&](const Value& slot) {
     if (slot.is_pointer() && detail::is_in_a_heap(slot.closure())) {
@@ -36,20 +47,34 @@ Value enrol(const Closure& closure) {
   return closure.value();
 }
 
+const Closure& copy_of(const Closure& closure) {
+  const std::size_t words = closure.size_in_words();
+  const Address copy = allocate(*closure.info(), words);
+  std::memcpy(pointer_to<void>(copy), &closure, words * word_size);
+  return *pointer_to<Closure>(copy);
+}
+
+/// A thunk cannot be updated where every heap sees it, so a CAF stands for it.
+Value publish(const Closure& closure) {
+  const Value value = enrol(closure);
+  const Kind kind = closure.info()->kind;
+  if (!is_thunk(kind) || kind == Kind::reentrant) return value;
+  static constinit std::atomic<Word> caf_count = 0;
+  const Address room = allocate_permanent(detail::room_of<Caf>);
+  return enrol(detail::Builder<Caf>::write(room, value, caf_count++));
+}
+
 }  // namespace
 
 Value make_static_copy(const Closure& closure) {
   check(closure);
-  const std::size_t words = closure.size_in_words();
-  const Address copy = allocate(*closure.info(), words);
-  std::memcpy(pointer_to<void>(copy), &closure, words * word_size);
-  return enrol(*pointer_to<Closure>(copy));
+  return publish(copy_of(closure));
 }
 
 Value register_static(const Closure& closure) {
   if (compact_words || detail::is_in_a_heap(&closure)) return make_static_copy(closure);
   check(closure);
-  return enrol(closure);
+  return publish(closure);
 }
 
 Ref<Bytes> make_static_bytes(std::string_view text) {

@@ -34,7 +34,14 @@ std::string_view fault_in(const InfoTable& table) {
   if (table.tag != detail::tag_for(table.kind, table.index)) {
     return "its tag does not follow from its kind and index";
   }
-  if (table.kind == Kind::frame && table.has_length()) return "a frame needs a fixed layout";
+  if (is_thunk(table.kind) && (table.pointer_mask & 1U) == 0) {
+    return "a thunk needs a fixed layout whose first word, its state, counts as a value";
+  }
+  if (table.kind == Kind::function && table.index > max_arguments) return "its arity is too large";
+  if (table.kind == Kind::function && table.index == 0 &&
+      (table.has_length() || table.payload_words == 0 || (table.pointer_mask & 1U) != 0)) {
+    return "a function with no arity in its table needs a raw first word to hold it";
+  }
   return {};
 }
 
@@ -81,7 +88,7 @@ Info register_table(const void* end) {
   return compact_words ? register_copy(table, table.details()) : enrol(end);
 }
 
-detail::Registration::Registration(const void* end, const InfoTable& expected, const char* name) {
+Info detail::register_expected(const void* end, const InfoTable& expected, const char* name) {
   InfoTable found = table_before(end);
   found.details_offset = expected.details_offset;
   if (tables_next_to_code && found != expected) {
@@ -91,7 +98,7 @@ detail::Registration::Registration(const void* end, const InfoTable& expected, c
         "the `separate` variant",
         name, end)};
   }
-  info = register_table(end);
+  return register_table(end);
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

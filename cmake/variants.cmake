@@ -2,37 +2,63 @@
 find_package(absl REQUIRED)
 find_package(mimalloc REQUIRED)
 find_package(Threads REQUIRED)
+find_library(THUNKERY_GMP gmp)
 
 set(THUNKERY_SOURCES
   closures/address_space.cpp
+  closures/apply.cpp
   closures/errors.cpp
   closures/registry.cpp
   closures/runtime_table.cpp
+  closures/selector.cpp
   closures/static_closure.cpp
+  closures/static_references.cpp
   closures/tables.cpp
   gc/collect/collector.cpp
   gc/collect/condemn.cpp
+  gc/collect/ephemeron_tracing.cpp
+  gc/collect/reachability.cpp
   gc/collect/sizing.cpp
+  gc/collect/stack_tracing.cpp
+  gc/collect/static_tracing.cpp
   gc/collect/survival_model.cpp
   gc/heap_core.cpp
+  gc/machine/asynchronous.cpp
+  gc/machine/blackhole.cpp
+  gc/machine/continuation.cpp
+  gc/machine/exceptions.cpp
+  gc/machine/frames.cpp
+  gc/machine/native_stack.cpp
+  gc/machine/thunks.cpp
+  gc/machine/trampoline.cpp
+  gc/machine/unwind.cpp
   gc/memory/block_pool.cpp
+  gc/memory/cell_pool.cpp
   gc/memory/chunk_map.cpp
   gc/mutator/barrier.cpp
   gc/mutator/mutator.cpp
   gc/mutator/mutator_core.cpp
   gc/mutator/roots.cpp
-  gc/mutator/stack.cpp
+  gc/mutator/weak.cpp
   gc/options.cpp
+  gc/roots/caf_table.cpp
   gc/roots/handle_table.cpp
-  gc/roots/stack.cpp
   gc/spaces/bump_allocator.cpp
   gc/spaces/hole_index.cpp
+  gc/stacks/stack_core.cpp
+  gc/stacks/stack_space.cpp
   gc/statistics.cpp
+  gc/weak/identity_table.cpp
+  gc/weak/resource_table.cpp
   verify/accounting.cpp
   verify/closure_index.cpp
   verify/findings.cpp
   verify/looks_like.cpp
   verify/observers.cpp
+  verify/slot_checker.cpp
+  verify/special_kinds.cpp
+  verify/stacks.cpp
+  verify/statics.cpp
   verify/verify.cpp
   verify/violation.cpp)
 
@@ -45,7 +71,8 @@ function(thunkery_variant_suffix variant result)
   endif()
 endfunction()
 
-# Defines thunkery::thunkery, or thunkery::thunkery-odd and so on.
+# Defines thunkery::thunkery and, if GMP is installed, thunkery::big-integer; or
+# thunkery::thunkery-odd and so on.
 function(thunkery_add_variant variant)
   thunkery_variant_suffix(${variant} suffix)
   set(target thunkery${suffix})
@@ -64,4 +91,16 @@ function(thunkery_add_variant variant)
   target_link_libraries(${target} PRIVATE
     absl::cleanup absl::flat_hash_set absl::function_ref absl::str_format absl::strings Threads::Threads
     -Wl,-lstdc++,-lc mimalloc)
+
+  if(NOT THUNKERY_GMP)
+    return()
+  endif()
+  add_library(thunkery-big-integer${suffix} EXCLUDE_FROM_ALL
+    closures/big_integer/arithmetic.cpp
+    closures/big_integer/conversion.cpp
+    closures/big_integer/limbs.cpp)
+  add_library(thunkery::big-integer${suffix} ALIAS thunkery-big-integer${suffix})
+  target_include_directories(thunkery-big-integer${suffix} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(thunkery-big-integer${suffix}
+    PUBLIC ${target} PRIVATE absl::fixed_array absl::str_format absl::strings ${THUNKERY_GMP})
 endfunction()

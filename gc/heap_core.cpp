@@ -20,15 +20,16 @@ HeapCore::HeapCore(const Options& checked_options)
       pool{*this, sizing.max_capacity(), sizing.allowance()},
       generations{pool},
       handles{pool},
+      stacks{pool, options.stress != 0},
       collector{*this},
       observers{make_observers(options)} {}
 
 HeapCore::~HeapCore() {
-  if (mutator != nullptr || handles.in_use() != 0 || !external_roots.empty()) {
+  if (mutator != nullptr || handles.scoped_count() != 0 || !external_roots.empty()) {
     fatal(absl::StrFormat(
         "a heap must outlive what belongs to it, but this one still has %d mutators, %d handles or "
         "pins, and %d external roots",
-        mutator != nullptr ? 1 : 0, handles.in_use(), external_roots.size()));
+        mutator != nullptr ? 1 : 0, handles.scoped_count(), external_roots.size()));
   }
   for (const auto& observer : observers) observer->before_destruction(*this);
 }
@@ -81,6 +82,7 @@ void HeapCore::run_collection(Extent extent) {
   const Outcome outcome = collector.run(sizing.plan(extent, pool));
   sizing.update(outcome, occupancy());
   count(extent, std::chrono::steady_clock::now() - start);
+  if (!ephemerons.due.empty() || resources.has_dead()) mutator->request(Reason::finalizers);
 
   for (const auto& observer : observers) observer->after_collection(*this);
 }
@@ -120,6 +122,7 @@ Statistics HeapCore::statistics() const {
   now.footprint_bytes = pool.footprint() + sizeof(WorkList);
   now.peak_footprint_bytes = pool.peak_footprint() + sizeof(WorkList);
   now.nursery_bytes = sizing.nursery_bytes();
+  now.external_bytes = resources.held_bytes();
   return now;
 }
 

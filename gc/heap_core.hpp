@@ -10,8 +10,14 @@
 #include "gc/collect/observer.hpp"
 #include "gc/collect/sizing.hpp"
 #include "gc/memory/block_pool.hpp"
+#include "gc/roots/caf_table.hpp"
 #include "gc/roots/handle_table.hpp"
+#include "gc/roots/raised_values.hpp"
 #include "gc/spaces/generations.hpp"
+#include "gc/stacks/stack_space.hpp"
+#include "gc/weak/ephemerons.hpp"
+#include "gc/weak/identity_table.hpp"
+#include "gc/weak/resource_table.hpp"
 #include "thunkery/roots.hpp"
 #include "thunkery/statistics.hpp"
 
@@ -31,13 +37,9 @@ class HeapCore {
   /// Major collections, until the heap is as small as the footprint rule says or will get.
   void collect_and_shrink();
 
-  /// Returns what `attempt(Ceiling)` gives, collecting ever harder while that is 0. The attempt
-  /// needs at most `bytes` of fresh blocks. Throws HeapExhausted.
-  template <class Attempt>
-  Address obtain(std::size_t bytes, Attempt attempt) {
-    if (const Address address = attempt(sizing.trigger())) return address;
-    return collect_until(bytes, attempt);
-  }
+  /// Collects ever harder until `attempt(Ceiling)` gives something other than 0, and returns that.
+  /// The attempt needs at most `bytes` of fresh blocks. Throws HeapExhausted.
+  Address collect_until(std::size_t bytes, absl::FunctionRef<Address(Ceiling)> attempt);
 
   /// `collected` says whether collecting was tried.
   [[noreturn]] void throw_exhausted(std::size_t request_bytes, bool collected) const;
@@ -46,6 +48,8 @@ class HeapCore {
   void publish();
 
   [[nodiscard]] Statistics statistics() const;
+  /// Of the collection that is running, or else of the next. The first is 1.
+  [[nodiscard]] std::uint64_t collection_number() const { return counters.collections() + 1; }
   [[nodiscard]] Observer* tracing_watcher() const;
 
   const Options options;
@@ -53,7 +57,13 @@ class HeapCore {
   BlockPool pool;
   Generations generations;
   HandleTable handles;
+  StackSpace stacks;
+  CafTable cafs;
+  RaisedValues raised;
   SideVector<const ExternalRoots*> external_roots;
+  Ephemerons ephemerons;
+  ResourceTable resources;
+  IdentityTable identities;
   MutatorCore* mutator = nullptr;
   Collector collector;
   /// The running totals among the statistics.
@@ -62,7 +72,6 @@ class HeapCore {
 
  private:
   [[nodiscard]] Occupancy occupancy() const;
-  Address collect_until(std::size_t bytes, absl::FunctionRef<Address(Ceiling)> attempt);
   void run_collection(Extent extent);
   void count(Extent extent, std::chrono::nanoseconds pause);
 };

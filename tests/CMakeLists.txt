@@ -10,6 +10,7 @@ foreach(variant IN LISTS THUNKERY_VARIANTS)
   set(suite thunkery-tests${suffix})
   add_executable(${suite}
     closures/array_test.cpp
+    closures/big_integer_test.cpp
     closures/constructor_test.cpp
     closures/runtime_table_test.cpp
     closures/static_test.cpp
@@ -17,6 +18,7 @@ foreach(variant IN LISTS THUNKERY_VARIANTS)
     closures/value_test.cpp
     gc/barrier_test.cpp
     gc/generations_test.cpp
+    gc/laziness_test.cpp
     gc/limit_test.cpp
     gc/major_test.cpp
     gc/options_test.cpp
@@ -26,16 +28,31 @@ foreach(variant IN LISTS THUNKERY_VARIANTS)
     gc/sizing_test.cpp
     gc/stack_test.cpp
     gc/workloads_test.cpp
+    machine/asynchronous_test.cpp
+    machine/caf_test.cpp
+    machine/continuation_test.cpp
+    machine/exception_test.cpp
+    machine/function_test.cpp
+    machine/thunk_test.cpp
+    model/evaluation.cpp
     model/graph.cpp
     model/model_test.cpp
     model/random_mutator.cpp
+    model/weakness.cpp
+    support/lazy.cpp
     verify/invariant_test.cpp
     verify/looks_like_test.cpp
-    verify/verify_option_test.cpp)
+    verify/special_kind_test.cpp
+    verify/verify_option_test.cpp
+    weak/ephemeron_test.cpp
+    weak/finalizer_test.cpp
+    weak/identity_test.cpp
+    weak/resource_test.cpp)
   target_include_directories(${suite} PRIVATE ${PROJECT_SOURCE_DIR})
   target_precompile_headers(${suite} PRIVATE support/fixture.hpp)
   target_link_libraries(${suite} PRIVATE
-    workloads${suffix} absl::cleanup absl::flat_hash_map absl::flat_hash_set GTest::gmock_main)
+    workloads${suffix} thunkery::big-integer${suffix} ${THUNKERY_GMP}
+    absl::cleanup absl::flat_hash_map absl::flat_hash_set GTest::gmock_main)
   gtest_discover_tests(${suite} TEST_PREFIX ${variant}. DISCOVERY_MODE PRE_TEST
     PROPERTIES TIMEOUT 240 ENVIRONMENT THUNKERY_OPTIONS=)
   add_dependencies(tests ${suite})

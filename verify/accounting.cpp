@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "gc/memory/chunk_map.hpp"
-#include "gc/mutator/mutator_core.hpp"
+#include "verify/stacks.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 namespace {
@@ -28,7 +28,7 @@ class Audit {
     for (const Block& block : heap_.collector.held_back()) {
       check_listed(block, block.use == BlockUse::held_back, BlockState::no_closures);
     }
-    if (heap_.mutator != nullptr) check_stack(heap_.mutator->stack());
+    check_stacks();
     check_chunks();
     expect_total("the lists of blocks", listed_bytes_, heap_.pool.used_bytes());
   }
@@ -43,16 +43,29 @@ class Audit {
     }
   }
 
-  void check_stack(const gc::Stack& stack) {
-    const auto check = [&](const gc::StackSegment* segment) {
-      if (segment == nullptr || segment->bytes != gc::block_size) return;
-      const Block& block = gc::block_of(address_of(segment));
-      check_listed(block, block.use == BlockUse::stack, BlockState::no_closures);
+  void check_stacks() {
+    const auto check = [&](const Block& block) {
+      check_listed(block, block.use == BlockUse::stack, BlockState::stacks);
     };
-    for (const auto* segment = &stack.top(); segment != nullptr; segment = segment->below) {
-      check(segment);
+    std::size_t cells = 0;
+    const auto count = [&](const void* memory, gc::SizeClass size) {
+      if (size == gc::SizeClass::whole_block) return check(gc::block_of(address_of(memory)));
+      ++cells;
+    };
+    for_each_stack(heap_, [&](const gc::StackCore& stack) {
+      count(&stack, stack.size());
+      for (const auto* segment = stack.top().segment; segment != nullptr;
+           segment = segment->below) {
+        if (!stack.shares_memory_with(*segment)) count(segment, segment->size);
+      }
+    });
+    std::size_t cells_on_record = 0;
+    for (const gc::CellPool& pool : heap_.stacks.cell_pools()) {
+      cells_on_record += pool.in_use();
+      for (const Block& block : pool.blocks()) check(block);
     }
-    check(stack.spare());
+    if (heap_.stacks.spare() != nullptr) check(*heap_.stacks.spare());
+    expect_total("the small stack segments", cells, cells_on_record, "segments");
   }
 
   void check_listed(const Block& block, bool use_fits, BlockState state) {
@@ -88,10 +101,11 @@ class Audit {
     if (!holds) findings_.bad_accounting(absl::StrFormat("the block at %#x", block.start), problem);
   }
 
-  void expect_total(const char* place, std::size_t found, std::size_t recorded) {
+  void expect_total(const char* place, std::size_t found, std::size_t recorded,
+                    const char* unit = "bytes") {
     if (found == recorded) return;
     findings_.bad_accounting(
-        place, absl::StrFormat("they come to %d bytes, but %d are on record", found, recorded));
+        place, absl::StrFormat("they come to %d %s, but %d are on record", found, unit, recorded));
   }
 
   const gc::HeapCore& heap_;

@@ -9,14 +9,6 @@
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 namespace {
 
-/// The size of a closure with a valid header, or 0 if it is more than `room` words.
-std::size_t size_within(const Closure& closure, std::size_t room) {
-  const InfoTable& table = *closure.info();
-  // The length is read only if it is inside, and added to only if that cannot wrap around.
-  if (table.has_length() && (room < 2 || closure.length() / word_size > room)) return 0;
-  return closure.size_in_words() <= room ? closure.size_in_words() : 0;
-}
-
 bool is_aligned(const Closure& closure) {
   const Alignment alignment = closure.info()->alignment;
   return !detail::needs_padding(alignment) ||
@@ -24,6 +16,13 @@ bool is_aligned(const Closure& closure) {
 }
 
 }  // namespace
+
+std::size_t size_within(const Closure& closure, std::size_t room) {
+  const InfoTable& table = *closure.info();
+  // The length is read only if it is inside, and added to only if that cannot wrap around.
+  if (table.has_length() && (room < 2 || closure.length() / word_size > room)) return 0;
+  return closure.size_in_words() <= room ? closure.size_in_words() : 0;
+}
 
 bool check_header(const Closure& closure, bool is_frame, const Closure* previous,
                   Findings& findings) {

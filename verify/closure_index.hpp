@@ -14,6 +14,9 @@ namespace thunkery::inline THUNKERY_VARIANT::verifier {
 bool check_header(const Closure& closure, bool is_frame, const Closure* previous,
                   Findings& findings);
 
+/// The size of a closure with a valid header, or 0 if it is more than `room` words.
+std::size_t size_within(const Closure& closure, std::size_t room);
+
 class ClosureIndex {
  public:
   /// Walks every block, and reports bad headers and sizes.

@@ -52,6 +52,15 @@ void Findings::bad_header(Invariant invariant, const Closure& closure, const Clo
        .when = {}});
 }
 
+void Findings::bad_closure(Invariant invariant, const Closure& closure, std::string problem) {
+  if (full()) return;
+  violations_.push_back({.invariant = invariant,
+                         .closure = address_of(&closure),
+                         .place = describe(closure),
+                         .problem = std::move(problem),
+                         .when = {}});
+}
+
 void Findings::bad_accounting(std::string place, std::string problem) {
   if (full()) return;
   violations_.push_back({.invariant = Invariant::block_accounting,

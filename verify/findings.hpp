@@ -30,6 +30,7 @@ class Findings {
   /// `previous` is the closure just before, if that is known.
   [[gnu::cold]] void bad_header(Invariant invariant, const Closure& closure,
                                 const Closure* previous, std::string_view problem);
+  [[gnu::cold]] void bad_closure(Invariant invariant, const Closure& closure, std::string problem);
   [[gnu::cold]] void bad_accounting(std::string place, std::string problem);
 
   [[nodiscard]] bool full() const { return violations_.size() >= capacity; }

@@ -28,7 +28,7 @@ void print(std::span<const Violation> violations) {
 class VerifyEveryCollection final : public gc::Observer {
  public:
   void before_collection(gc::HeapCore& heap) override {
-    number_ = heap.counters.collections() + 1;
+    number_ = heap.collection_number();
     fail_if_any(verifier::verify_core(heap), "before", "mutator", handler_);
   }
 

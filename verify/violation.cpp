@@ -46,6 +46,19 @@ Explanation explain(Invariant invariant) {
       return {"misaligned-closure", "it was placed by hand, without the padding that it needs"};
     case Invariant::static_points_into_heap:
       return {"static-points-into-heap", "a static closure was written to; they are immutable"};
+    case Invariant::blackhole_owner:
+      return {"blackhole-owner",
+              "a thunk's state was written directly, or an update frame was popped by hand"};
+    case Invariant::indirection_cycle:
+      return {"indirection-cycle", "a thunk's state was written directly"};
+    case Invariant::invalid_partial_application:
+      return {"invalid-partial-application",
+              "its fields were written to, or the arity of its function was changed"};
+    case Invariant::invalid_srt:
+      return {"invalid-srt",
+              "the variable holds a heap closure, which needs a Handle, or it has been destroyed"};
+    case Invariant::side_record:
+      return {"side-record", "a stack or a resource was copied, built by hand or written to"};
     case Invariant::block_accounting:
       return {"block-accounting", "a fault in Thunkery itself, or a stray write into its tables"};
   }

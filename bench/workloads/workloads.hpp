@@ -14,6 +14,7 @@ using Checksum = std::int64_t;
 using Size = std::int32_t;
 
 Checksum lists(thunkery::Mutator& mutator, Size n);
+Checksum sieve(thunkery::Mutator& mutator, Size n);
 Checksum trees(thunkery::Mutator& mutator, Size n);
 Checksum map(thunkery::Mutator& mutator, Size n);
 Checksum table(thunkery::Mutator& mutator, Size n);
@@ -27,8 +28,9 @@ struct Workload {
   Size max_size;
 };
 
-inline constexpr std::array<Workload, 6> all{{
+inline constexpr std::array<Workload, 7> all{{
     {"lists", lists, 2'000'000'000},
+    {"sieve", sieve, 50'000'000},
     {"trees", trees, 28},
     {"map", map, 2'000'000'000},
     {"table", table, 2'000'000'000},

@@ -4,7 +4,7 @@
 #include <new>
 
 #include "gc/collect/condemn.hpp"
-#include "gc/collect/tracer.hpp"
+#include "gc/collect/reachability.hpp"
 #include "gc/heap_core.hpp"
 #include "gc/mutator/mutator_core.hpp"
 
@@ -15,22 +15,6 @@ namespace {
 /// even, so it is not a forwarding header, and it is no address.
 constexpr auto poison = static_cast<Word>(0xDEAD'DEAD'0000'DEA0);
 constexpr std::size_t most_held_back = 16;
-
-template <class Tracer>
-class TracingVisitor final : public RootVisitor {
- public:
-  explicit TracingVisitor(Tracer& tracer) : tracer_{tracer} {}
-  void operator()(std::span<Value> roots) override {
-    for (Value& root : roots) tracer_.add_root(root);
-    tracer_.flush();
-    bytes_ += roots.size_bytes();
-  }
-  [[nodiscard]] std::size_t bytes() const { return bytes_; }
-
- private:
-  Tracer& tracer_;
-  std::size_t bytes_ = 0;
-};
 
 /// What a block holds when `words` of its bitmap are set.
 std::size_t bytes_in(const Block& block, std::size_t words) {
@@ -81,11 +65,7 @@ Outcome Collector::run(const Plan& plan) noexcept {
       condemn(generations, plan, model_, free_bytes + generations.promotion.hole_bytes());
 
   Outcome outcome{.extent = plan.extent};
-  if (Observer* watcher = heap_.tracing_watcher()) {
-    trace(plan, outcome, [&](const Value& slot) { watcher->before_following(heap_, slot); });
-  } else {
-    trace(plan, outcome, [](const Value& /*slot*/) {});
-  }
+  trace_survivors(heap_, plan, *work_, outcome);
   generations.ageing.forget_holes();
   generations.promotion.close();
   sweep(condemned, outcome);
@@ -104,47 +84,12 @@ Outcome Collector::promote_in_place() {
   }
   generations.old.append(generations.aged);
   generations.remembered.clear();
-  heap_.mutator->stack().mark_clean();
+  heap_.ephemerons.remembered = {};
+  heap_.mutator->machine().first_stack().mark_clean();
+  heap_.stacks.promote_all();
+  heap_.resources.promote_all();
+  heap_.identities.promote_all();
   return outcome;
-}
-
-template <class Check>
-void Collector::trace(const Plan& plan, Outcome& outcome, Check check) {
-  Tracer tracer{heap_.generations, *work_, plan.ceiling, check};
-  Statistics& counters = heap_.counters;
-  const bool major = traces_old(plan.extent);
-
-  if (major) {
-    for (const Block& block : heap_.handles.blocks()) {
-      for (Value& slot : HandleTable::slots_of(block)) tracer.add_heap_root(slot);
-    }
-  } else {
-    std::size_t slots = 0;
-    heap_.generations.remembered.drain([&](Value& slot) {
-      ++slots;
-      tracer.add_heap_root(slot);
-    });
-    counters.remembered_slots_scanned += slots;
-    outcome.roots += slots * word_size;
-  }
-
-  std::size_t frames = 0;
-  heap_.mutator->stack().scan(
-      major ? Stack::Scope::all : Stack::Scope::changed, [&](const Closure& frame) {
-        ++frames;
-        bool young = false;
-        frame.for_each_slot([&](Value& slot) { young |= tracer.add_root(slot); });
-        return young;
-      });
-  counters.frames_scanned += frames;
-  outcome.roots += frames * 2 * word_size;
-
-  TracingVisitor visitor{tracer};
-  heap_.mutator->visit_kept(visitor);
-  for (const ExternalRoots* roots : heap_.external_roots) roots->visit(visitor);
-  outcome.external_roots = visitor.bytes();
-
-  tracer.finish();
 }
 
 void Collector::sweep(BlockList& condemned, Outcome& outcome) {

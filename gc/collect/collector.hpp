@@ -21,8 +21,6 @@ class Collector {
 
  private:
   Outcome promote_in_place();
-  template <class Check>
-  void trace(const Plan& plan, Outcome& outcome, Check check);
   void sweep(BlockList& condemned, Outcome& outcome);
   void keep(Block& block, std::size_t marked_words);
   void vacate(Block& block);

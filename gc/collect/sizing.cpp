@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 constexpr std::size_t min_nursery = mebibyte;
-constexpr std::size_t base_footprint = 32 * mebibyte;
+/// For an overdraft, and then for the frames that are frozen.
+constexpr std::size_t least_reserve = 6 * block_size;
 constexpr std::size_t footprint_per_live_byte = 3;
 /// Leaves headroom so that sums of sizes cannot wrap around.
 constexpr std::size_t unlimited = SIZE_MAX / 8 * 7;
@@ -34,10 +35,10 @@ std::size_t scaled(std::size_t bytes, double factor) {
 Sizing::Sizing(const Options& options)
     : fixed_nursery_{blocks_for(options.nursery) * block_size},
       max_capacity_{capacity_within(options.max_heap != 0 ? options.max_heap : unlimited)},
-      mutator_limit_{max_capacity_ - std::max(4 * block_size, max_capacity_ / 64)},
+      mutator_limit_{max_capacity_ - std::max(least_reserve, max_capacity_ / 64)},
       wanted_nursery_{fixed_nursery_ != 0 ? fixed_nursery_ : min_nursery} {
   set_allowance({});
-  size_nursery({});
+  size_nursery({.used = block_size});  // which the mutator's stack is about to take
 }
 
 Extent Sizing::choose(const Occupancy& now, std::size_t request_bytes) const {

@@ -27,6 +27,8 @@ struct Occupancy {
 ///         |nursery|  to-space |
 class Sizing {
  public:
+  static constexpr std::size_t base_footprint = std::size_t{32} << 20U;
+
   explicit Sizing(const Options& options);
 
   /// The mutator collects before it passes this.
@@ -39,6 +41,8 @@ class Sizing {
   }
   /// Allocation never passes this. The rest is for compaction, and for roots, which cannot collect.
   [[nodiscard]] Ceiling mutator_limit() const { return Ceiling{mutator_limit_}; }
+  /// What a step may take in order to end, once the heap has been found exhausted.
+  [[nodiscard]] Ceiling overdraft() const { return Ceiling{mutator_limit_ + 3 * block_size}; }
   /// All that `max-heap` allows.
   [[nodiscard]] Ceiling max_capacity() const { return Ceiling{max_capacity_}; }
 

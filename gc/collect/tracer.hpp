@@ -3,15 +3,23 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstring>
 
 #include "closures/shape.hpp"
+#include "gc/collect/discoveries.hpp"
+#include "gc/collect/shortcut.hpp"
 #include "gc/collect/work_list.hpp"
 #include "gc/memory/chunk_map.hpp"
 #include "gc/spaces/generations.hpp"
 #include "thunkery/detail/claim.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+/// For the loop that most of the work goes through. It follows no statics either.
+struct NoCheck {
+  void operator()(const Value& /*slot*/) const {}
+};
 
 /// Follows slots into condemned blocks. Each block's state says whether its closures are copied
 /// or marked where they are, and which generation they will be in.
@@ -20,20 +28,37 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 /// Inside one there are no lookups and few cache misses, and copies stay together. An edge to
 /// another block is prefetched and then waits its turn in a queue, so that many misses overlap.
 ///
+/// A pointer with no tag may be to a thunk that has its value, and is then replaced by that.
+///
 /// `Check` is called on each slot before it is followed. Nothing here recurses or can fail.
 template <class Check>
 class Tracer {
  public:
-  Tracer(Generations& generations, WorkList& work, Ceiling ceiling, Check check)
-      : generations_{generations}, work_{work}, ceiling_{ceiling}, check_{check}, top_{bottom()} {}
+  Tracer(Generations& generations, WorkList& work, Discoveries& found, Ceiling ceiling,
+         std::uint64_t collection, Check check)
+      : generations_{generations},
+        work_{work},
+        found_{found},
+        ceiling_{ceiling},
+        check_{check},
+        shortcut_{collection, check},
+        top_{bottom()} {}
 
   /// Traces from a slot, by the next flush(). Returns whether its closure will be young.
   [[gnu::always_inline]] bool add_root(Value& slot) {
     if (slot.is_immediate()) return false;
-    const BlockState state = state_of(slot.bits());
+    BlockState state = state_of(slot.bits());
+    // Now, because the answer is about the closure that the slot will end up pointing to.
+    if (!slot.is_evaluated() && has(state, BlockState::condemned)) [[unlikely]] {
+      shorten(slot);
+      if (slot.is_immediate()) return false;
+      state = state_of(slot.bits());
+    }
     if (has(state, BlockState::condemned)) {
       enqueue(slot);
       if (queued() == queue_size) drain(queue_size - batch_size);
+    } else {
+      note_if_static(slot, state);
     }
     return has(state, BlockState::young);
   }
@@ -52,7 +77,9 @@ class Tracer {
   void finish() {
     for (flush(); spilled_ || !large_.empty(); flush()) {
       if (const Block* block = large_.pop_front()) {
-        large_closure_in(*block).for_each_slot([&](Value& slot) { add_heap_root(slot); });
+        const Closure& closure = large_closure_in(*block);
+        if (found_.wants(closure.info()->kind)) found_.note(closure);
+        closure.for_each_slot([&](Value& slot) { add_heap_root(slot); });
       } else {
         spilled_ = false;
         generations_.remembered.drain([&](Value& slot) { add_heap_root(slot); });
@@ -60,7 +87,12 @@ class Tracer {
     }
   }
 
+  [[nodiscard]] std::uint64_t selectors_evaluated() const {
+    return shortcut_.selectors_evaluated();
+  }
+
  private:
+  static constexpr bool is_careful = !std::same_as<Check, NoCheck>;
   static constexpr std::size_t queue_size = 64;
   /// The queue is topped up this many at a time. A prefetch waits for its address to be
   /// translated, and only those that are close together wait at once.
@@ -118,11 +150,52 @@ class Tracer {
       if ((target.bits() ^ origin) < block_size) [[likely]] {
         return within(slot);
       }
-      const BlockState state = state_of(target.bits());
-      if (has(state, BlockState::young) && !has(own, BlockState::young)) remember(slot);
-      if (has(state, BlockState::condemned)) *top_++ = &slot;
+      leave_block(slot, own);
     };
+    if constexpr (is_careful || std::same_as<decltype(shape), AnyShape>) {
+      if (found_.wants(closure.info()->kind)) found_.note(closure);
+    }
     shape.for_each_slot(closure, visit);
+  }
+
+  /// For a pointer out of the block in hand, from a closure that will be in generation `own`.
+  [[gnu::always_inline]] void leave_block(Value& slot, BlockState own) {
+    const BlockState state = state_of(slot.bits());
+    if (has(state, BlockState::young) && !has(own, BlockState::young)) remember(slot);
+    if (has(state, BlockState::condemned)) {
+      *top_++ = &slot;
+    } else {
+      note_if_static(slot, state);
+    }
+  }
+
+  [[gnu::always_inline]] void note_if_static(Value value, BlockState state) {
+    if (is_careful && state == BlockState::no_closures && found_.statics.is_active()) [[unlikely]] {
+      note_static(value);
+    }
+  }
+  [[gnu::noinline]] void note_static(Value value) { found_.statics.note_static(value); }
+
+  /// Points a slot that has no tag at what it stands for.
+  [[gnu::noinline]] void shorten(Value& slot) {
+    slot = shortcut_(slot);
+    if (slot.is_evaluated()) return;
+    const Value state = detail::thunk_state(slot.bits());
+    if (detail::is_blackhole(state)) found_.stacks.want(StackCore::owner_of(state));
+  }
+
+  /// The same in a cluster, for a closure that has not moved. False if the slot has been dealt
+  /// with, because it no longer points into the block. A root, shortened already, never changes.
+  [[gnu::noinline]] bool shorten_within(Value& slot) {
+    const Address origin = slot.bits();
+    shorten(slot);
+    if (slot.is_immediate()) return false;
+    if ((slot.bits() ^ origin) < block_size) {
+      check_(slot);
+      return true;
+    }
+    leave_block(slot, state_of(address_of(&slot)));
+    return false;
   }
 
   [[gnu::always_inline]] void evacuate_cluster(Value& first, BlockState state) {
@@ -135,6 +208,10 @@ class Tracer {
     do {
       Value& slot = *cluster.pop();
       check_(slot);
+      if (!slot.is_evaluated() && !slot.closure()->is_forwarded() && !shorten_within(slot))
+          [[unlikely]] {
+        continue;
+      }
       Closure& closure = *slot.closure();
       if (closure.is_forwarded()) {
         follow_forwarding(slot);
@@ -183,6 +260,10 @@ class Tracer {
     TopCachedStack<const Closure*> cluster{work_.cluster_closures.data()};
     const auto reach = [&](Value & slot) __attribute__((always_inline)) {
       check_(slot);
+      if (!slot.is_evaluated() && !slot.closure()->is_forwarded() && !shorten_within(slot))
+          [[unlikely]] {
+        return;
+      }
       if (has(state, BlockState::evacuate) && slot.closure()->is_forwarded()) [[unlikely]] {
         return follow_forwarding(slot);
       }
@@ -239,8 +320,10 @@ class Tracer {
 
   Generations& generations_;
   WorkList& work_;
+  Discoveries& found_;
   Ceiling ceiling_;
   [[no_unique_address]] Check check_;
+  Shortcut<Check> shortcut_;
   Value** top_;
   std::size_t queue_in_ = 0;
   std::size_t queue_out_ = 0;

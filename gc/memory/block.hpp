@@ -61,7 +61,7 @@ struct Block {
   std::uint32_t pins;
   /// For an observer to number the blocks by. The collector never reads it.
   mutable std::uint32_t observer_index;
-  /// The bits set in `occupied`; or, in a block of handles, how many are in use.
+  /// The bits set in `occupied`; or, in a block of cells, how many are in use.
   std::uint16_t occupied_words;
   /// Valid while the block is among those with holes.
   std::uint16_t largest_hole_words;

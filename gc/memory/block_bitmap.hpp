@@ -42,6 +42,7 @@ class BlockBitmap {
     return (cells_[word / 64] >> word % 64 & 1U) != 0;
   }
   void set(std::size_t word) const { cells_[word / 64] |= std::uint64_t{1} << word % 64; }
+  void reset(std::size_t word) const { cells_[word / 64] &= ~(std::uint64_t{1} << word % 64); }
   void clear() const { std::fill_n(cells_, cell_count, 0); }
 
   [[nodiscard]] std::size_t count() const {

@@ -19,12 +19,11 @@ void write_elements(Ref<Array> array, std::size_t start, std::size_t count, auto
   if (start > array->size() || count > array->size() - start) {
     detail::throw_out_of_range(start, count, array->size());
   }
-  const gc::BlockState state = gc::state_of(array.bits());
-  if (state == gc::BlockState::no_closures) detail::throw_immutable(array);
+  if (!detail::is_in_a_generation(array)) detail::throw_immutable(array);
   if (count == 0) return;
   Value* first = array.closure()->fields() + start;
   write(first);
-  if (state == gc::BlockState::old) {
+  if (!detail::is_young(array)) {
     remembered_set_of(gc::block_of(array.bits())).add_young_among({first, count});
   }
 }

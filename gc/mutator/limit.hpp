@@ -4,18 +4,24 @@
 #include <atomic>
 #include <cstdint>
 
-#include "thunkery/value.hpp"
+#include "thunkery/detail/registers.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
-enum class Reason : std::uint8_t { interrupt = 1 };
+enum class Reason : std::uint8_t {
+  interrupt = 1,
+  finalizers = 2,
+  /// An exception is waiting for a step to end, and counts the checks until then.
+  deferred_exception = 4,
+};
 
 /// A requester publishes its reason, then zeroes the limit. The mutator writes the limit, then
 /// rereads the reasons. Both are sequentially consistent, so either the zero lands after the
 /// mutator's write or the mutator sees the reason: no request is lost.
 class Limit {
  public:
-  explicit Limit(std::atomic<Address>& word) : word_{word} {}
+  explicit Limit(detail::Registers& registers)
+      : word_{registers.limit}, quiet_word_{registers.quiet_limit} {}
 
   /// Async-signal-safe.
   void request(Reason reason) noexcept {
@@ -25,12 +31,10 @@ class Limit {
 
   /// The only way that the limit becomes non-zero.
   void restore(Address limit) noexcept {
+    quiet_word_.store(limit, std::memory_order_relaxed);
     word_.exchange(limit);
-    if (is_ringing()) word_.store(0);
+    if ((reasons_.load() & ~masked_) != 0) word_.store(0);
   }
-
-  /// Whether a reason that can be served is pending.
-  [[nodiscard]] bool is_ringing() const noexcept { return (reasons_.load() & ~masked_) != 0; }
 
   /// Clears the reason and returns true, if it is pending and not masked.
   bool take(Reason reason) noexcept {
@@ -47,6 +51,7 @@ class Limit {
   static constexpr std::uint32_t bit(Reason reason) { return static_cast<std::uint32_t>(reason); }
 
   std::atomic<Address>& word_;
+  std::atomic<Address>& quiet_word_;
   std::atomic<std::uint32_t> reasons_ = 0;
   std::uint32_t masked_ = 0;
 };

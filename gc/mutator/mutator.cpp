@@ -12,10 +12,14 @@ Mutator::Mutator(Heap& heap)
 
 Mutator::~Mutator() = default;
 
-void Mutator::interrupt() noexcept { core_->interrupt(); }
+void Mutator::interrupt() noexcept { core_->request(gc::Reason::interrupt); }
 
 void Mutator::set_interrupt_handler(std::function<void(Mutator&)> handler) {
   core_->set_interrupt_handler(std::move(handler));
+}
+
+void Mutator::set_wait_handler(std::function<Step(Mutator&, Ref<Stack>)> handler) {
+  core_->machine().set_wait_handler(std::move(handler));
 }
 
 Address detail::claim_slowly(Mutator& mutator, std::span<Value> kept, std::size_t bytes,

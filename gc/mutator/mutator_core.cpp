@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "thunkery/function.hpp"
+
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 namespace {
 
@@ -20,12 +22,13 @@ MutatorCore::MutatorCore(Mutator& mutator, HeapCore& heap)
     : mutator_{mutator},
       registers_{mutator.registers()},
       heap_{heap},
-      limit_{registers_.limit},
-      stack_{heap.pool, registers_, heap.options.stress != 0} {
+      limit_{registers_},
+      machine_{mutator, heap} {
   if (heap.mutator != nullptr) throw std::logic_error{"thunkery: this heap already has a mutator"};
   heap.mutator = this;
   set_area(nullptr);
   restore_limit();
+  if (!heap.ephemerons.due.empty() || heap.resources.has_dead()) request(Reason::finalizers);
 }
 
 MutatorCore::~MutatorCore() {
@@ -43,7 +46,7 @@ Address MutatorCore::claim(std::size_t bytes, Placement placement) {
 
 Address MutatorCore::claim_in_nursery(std::size_t bytes) {
   if (registers_.hp + bytes > area_end_) {
-    heap_.obtain(block_size, [&](Ceiling ceiling) {
+    obtain(block_size, [&](Ceiling ceiling) {
       Block* block = add_to_nursery(1, BlockUse::small, ceiling);
       if (block == nullptr) return Address{0};
       publish_area();
@@ -52,14 +55,12 @@ Address MutatorCore::claim_in_nursery(std::size_t bytes) {
     });
   }
   const Address start = std::exchange(registers_.hp, registers_.hp + bytes);
-  // A request that was passed over keeps the limit at zero, and then there is nothing to restore.
-  if (registers_.limit.load(std::memory_order_relaxed) != 0 || !limit_.is_ringing())
-    restore_limit();
+  restore_limit();
   return start;
 }
 
 Address MutatorCore::claim_large(std::size_t bytes) {
-  return heap_.obtain(bytes, [&](Ceiling ceiling) {
+  return obtain(bytes, [&](Ceiling ceiling) {
     Block* block = add_to_nursery(blocks_for(bytes), BlockUse::large, ceiling);
     if (block == nullptr) return Address{0};
     block->large_bytes = bytes;
@@ -69,9 +70,10 @@ Address MutatorCore::claim_large(std::size_t bytes) {
 }
 
 Address MutatorCore::claim_pinned(std::size_t bytes) {
-  return heap_.obtain(block_size, [&](Ceiling ceiling) {
-    return heap_.generations.pinning.allocate(bytes,
-                                              std::min(ceiling, heap_.sizing.pinned_limit()));
+  return obtain(block_size, [&](Ceiling ceiling) {
+    const bool is_overdraft = ceiling == heap_.sizing.overdraft();
+    return heap_.generations.pinning.allocate(
+        bytes, is_overdraft ? ceiling : std::min(ceiling, heap_.sizing.pinned_limit()));
   });
 }
 
@@ -85,15 +87,41 @@ Block* MutatorCore::add_to_nursery(std::size_t blocks, BlockUse use, Ceiling cei
 }
 
 Address MutatorCore::grow_stack(std::size_t bytes) {
-  const Address top = stack_.make_room(bytes, heap_.sizing.max_capacity());
+  const Address top = machine_.stack().make_room(bytes, heap_.sizing.max_capacity());
   if (top == 0) heap_.throw_exhausted(block_size, false);
   return top;
 }
 
 Address MutatorCore::grow_stack_or_collect(std::size_t bytes) {
   collect_if_stressed();
-  return heap_.obtain(block_size,
-                      [&](Ceiling ceiling) { return stack_.make_room(bytes, ceiling); });
+  return obtain(block_size,
+                [&](Ceiling ceiling) { return machine_.stack().make_room(bytes, ceiling); });
+}
+
+StackCore& MutatorCore::create_stack() {
+  return *pointer_to<StackCore>(obtain(block_size, [&](Ceiling ceiling) {
+    return address_of(heap_.stacks.create(SizeClass::smallest, ceiling));
+  }));
+}
+
+Value* MutatorCore::acquire_stable_handle(Value value) {
+  const detail::KeepAlive keep{registers_, {&value, 1}};
+  auto* slot = pointer_to<Value>(obtain(block_size, [&](Ceiling ceiling) {
+    return address_of(heap_.handles.acquire(HandleTable::Lifetime::stable, ceiling));
+  }));
+  detail::set_handle(*slot, value);
+  return slot;
+}
+
+Address MutatorCore::collect_or_overdraw(std::size_t bytes,
+                                         absl::FunctionRef<Address(Ceiling)> attempt) {
+  try {
+    return heap_.collect_until(bytes, attempt);
+  } catch (const HeapExhausted&) {
+    const Address address = machine_.overdraw([&] { return attempt(heap_.sizing.overdraft()); });
+    if (address == 0) throw;
+    return address;
+  }
 }
 
 void MutatorCore::set_interrupt_handler(std::function<void(Mutator&)> handler) {
@@ -102,18 +130,45 @@ void MutatorCore::set_interrupt_handler(std::function<void(Mutator&)> handler) {
 }
 
 void MutatorCore::serve_interrupts() {
-  const auto handler = limit_.take(Reason::interrupt) ? interrupt_handler_ : nullptr;
-  if (handler == nullptr) {
-    restore_limit();
-    return;
+  if (machine_.is_deferring()) return machine_.lose_patience();
+  limit_.take(Reason::deferred_exception);
+  const absl::Cleanup restore = [&] { restore_limit(); };
+  try {
+    serve(Reason::interrupt, [&] {
+      if (const auto handler = interrupt_handler_) (*handler)(mutator_);
+    });
+    serve(Reason::finalizers, [&] { run_finalizers(); });
+  } catch (...) {
+    if (!machine_.defer_interruption()) throw;
+    request(Reason::deferred_exception);
   }
-  limit_.mask(Reason::interrupt);
+}
+
+void MutatorCore::serve(Reason reason, absl::FunctionRef<void()> work) {
+  if (!limit_.take(reason)) return;
+  limit_.mask(reason);
   restore_limit();
-  const absl::Cleanup unmask = [&] {
-    limit_.unmask(Reason::interrupt);
-    restore_limit();
+  const absl::Cleanup unmask = [&] { limit_.unmask(reason); };
+  work();
+}
+
+void MutatorCore::run_finalizers() {
+  FinalizerQueue& due = heap_.ephemerons.due;
+  // If one raises, the others run at the next check.
+  const absl::Cleanup keep_the_rest = [&] {
+    if (!due.empty()) request(Reason::finalizers);
   };
-  (*handler)(mutator_);
+  heap_.resources.release_dead();
+  while (!due.empty()) {
+    run(mutator_, [&] {
+      const EphemeronView finalizer = due.pop();
+      heap_.handles.release(*finalizer.finalizer()->handle, HandleTable::Lifetime::stable);
+      const Value key = finalizer.key();
+      const Value function = finalizer.value();
+      finalizer.clear();
+      return call(mutator_, function, key);
+    });
+  }
 }
 
 void MutatorCore::publish_area() {

@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "gc/heap_core.hpp"
+#include "gc/machine/machine.hpp"
 #include "gc/mutator/limit.hpp"
-#include "gc/roots/stack.hpp"
 #include "thunkery/detail/claim.hpp"
 #include "thunkery/mutator.hpp"
 
@@ -20,12 +20,15 @@ class MutatorCore {
   MutatorCore(const MutatorCore&) = delete;
   MutatorCore& operator=(const MutatorCore&) = delete;
 
-  /// These three throw HeapExhausted.
+  /// These five throw HeapExhausted.
   Address claim(std::size_t bytes, Placement placement);
   Address grow_stack(std::size_t bytes);
   Address grow_stack_or_collect(std::size_t bytes);
+  StackCore& create_stack();
+  /// Keeps `value` alive if it collects.
+  Value* acquire_stable_handle(Value value);
 
-  void interrupt() noexcept { limit_.request(Reason::interrupt); }
+  void request(Reason reason) noexcept { limit_.request(reason); }
   void set_interrupt_handler(std::function<void(Mutator&)> handler);
   void serve_interrupts();
 
@@ -37,9 +40,19 @@ class MutatorCore {
 
   /// Shows the values that slow paths are keeping alive for their callers.
   void visit_kept(RootVisitor& visitor) const;
-  [[nodiscard]] Stack& stack() { return stack_; }
+  [[nodiscard]] Machine& machine() { return machine_; }
 
  private:
+  /// Returns what `attempt(Ceiling)` gives, collecting if that is 0.
+  template <class Attempt>
+  Address obtain(std::size_t bytes, Attempt attempt) {
+    if (const Address address = attempt(heap_.sizing.trigger())) return address;
+    return collect_or_overdraw(bytes, attempt);
+  }
+  Address collect_or_overdraw(std::size_t bytes, absl::FunctionRef<Address(Ceiling)> attempt);
+  /// Calls `work` if the reason is pending, with the reason masked.
+  void serve(Reason reason, absl::FunctionRef<void()> work);
+  void run_finalizers();
   Address claim_in_nursery(std::size_t bytes);
   Address claim_large(std::size_t bytes);
   Address claim_pinned(std::size_t bytes);
@@ -52,7 +65,7 @@ class MutatorCore {
   detail::Registers& registers_;
   HeapCore& heap_;
   Limit limit_;
-  Stack stack_;
+  Machine machine_;
 
   Block* area_ = nullptr;
   /// The true end of the area, which the limit equals unless someone wants attention.

@@ -1,13 +1,37 @@
-// Handles, pins and external roots.
+// Handles, pins, stable pointers and external roots.
 #include "thunkery/roots.hpp"
+
+#include <absl/strings/str_format.h>
 
 #include <algorithm>
 #include <stdexcept>
 
+#include "closures/errors.hpp"
+#include "closures/registry.hpp"
+#include "closures/static_references.hpp"
 #include "gc/heap_core.hpp"
+#include "thunkery/stable_pointer.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 namespace {
+
+using Lifetime = gc::HandleTable::Lifetime;
+
+Value* acquire_slot(Heap& heap, Lifetime lifetime) {
+  gc::HeapCore& core = heap.core();
+  Value* slot = core.handles.acquire(lifetime, core.sizing.max_capacity());
+  if (slot == nullptr) core.throw_exhausted(gc::block_size, false);
+  return slot;
+}
+
+void release_slot(Value* slot, Lifetime lifetime) {
+  gc::chunk_entry(address_of(slot))->heap->handles.release(*slot, lifetime);
+}
+
+[[noreturn]] void throw_freed(const void* token) {
+  throw std::logic_error{absl::StrFormat(
+      "thunkery: %p is not a stable pointer: it has been freed, or never was one", token)};
+}
 
 gc::Block* block_holding(Value value) {
   return value.is_pointer() ? gc::find_block(value.address()) : nullptr;
@@ -15,18 +39,40 @@ gc::Block* block_holding(Value value) {
 
 }  // namespace
 
-Value* detail::acquire_handle(Heap& heap) {
-  gc::HeapCore& core = heap.core();
-  Value* slot = core.handles.acquire(core.sizing.max_capacity());
-  if (slot == nullptr) core.throw_exhausted(block_size, false);
-  return slot;
+Value* detail::acquire_handle(Heap& heap) { return acquire_slot(heap, Lifetime::scoped); }
+
+void detail::release_handle(Value* slot) noexcept { release_slot(slot, Lifetime::scoped); }
+
+StablePointer::StablePointer(Heap& heap, Value value)
+    : slot_{acquire_slot(heap, Lifetime::stable)} {
+  detail::set_handle(*slot_, value);
 }
 
-void detail::release_handle(Value* slot) noexcept {
-  gc::chunk_entry(address_of(slot))->heap->handles.release(*slot);
+StablePointer::StablePointer(Value value) : slot_{nullptr} {
+  if (value.is_pointer() && !registered_statics().contains(value.address())) {
+    throw std::invalid_argument{
+        "thunkery: a stable pointer to anything but a static closure needs its heap"};
+  }
+  slot_ = static_references().add_root(value);
+}
+
+Value StablePointer::get() const {
+  if (!gc::HandleTable::is_stable(slot_) && !static_references().has_root(slot_))
+    throw_freed(slot_);
+  return *slot_;
+}
+
+void StablePointer::free() const {
+  if (gc::HandleTable::is_stable(slot_)) return release_slot(slot_, Lifetime::stable);
+  if (!static_references().remove_root(slot_)) throw_freed(slot_);
 }
 
 void detail::pin(Heap& heap, Value value) {
+  if (value.is_pointer() && is_thunk(value.closure()->info()->kind)) {
+    throw std::invalid_argument{absl::StrFormat(
+        "thunkery: %s cannot be pinned, since it will be replaced by its value; force it first",
+        name_of(value))};
+  }
   gc::Block* block = block_holding(value);
   if (block == nullptr) return;
   if (block->chunk->heap != &heap.core()) {

@@ -1,38 +1,43 @@
-// The slots behind Handle and Pin.
+// The slots behind Handle, Pin and StablePointer.
 #pragma once
 
 #include <cstddef>
 #include <span>
-
-#include "gc/memory/block_pool.hpp"
+#include "gc/memory/cell_pool.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
-/// The slots lie in blocks that count as old, so the remembered set finds the young ones. A free
-/// slot holds the next one's address disguised as an immediate, so tracing passes over it.
+/// The slots lie in blocks that count as old, so the remembered set finds the young ones.
 class HandleTable {
  public:
-  explicit HandleTable(BlockPool& pool) : pool_{pool} {}
+  enum class Lifetime : bool {
+    /// Must be released before the heap is destroyed.
+    scoped,
+    /// Need not be, and has its bit set in its block's `occupied` bitmap.
+    stable,
+  };
+
+  explicit HandleTable(BlockPool& pool)
+      : cells_{pool, word_size, BlockUse::handles, BlockState::old} {}
 
   /// Null if the table cannot grow.
-  Value* acquire(Ceiling ceiling);
-  void release(Value& slot);
+  Value* acquire(Lifetime lifetime, Ceiling ceiling);
+  void release(Value& slot, Lifetime lifetime);
+  /// Any address will do.
+  static bool is_stable(const Value* slot);
 
   /// Requires an empty remembered set.
-  void release_empty_blocks();
+  void release_empty_blocks() { cells_.release_empty_blocks(); }
 
-  [[nodiscard]] std::size_t in_use() const;
-  [[nodiscard]] const BlockList& blocks() const { return blocks_; }
+  [[nodiscard]] std::size_t scoped_count() const { return cells_.in_use() - stable_count_; }
+  [[nodiscard]] const BlockList& blocks() const { return cells_.blocks(); }
   static std::span<Value> slots_of(const Block& block) {
     return {pointer_to<Value>(block.start), words_per_block};
   }
 
  private:
-  void add_to_free_list(Value& slot);
-
-  BlockPool& pool_;
-  BlockList blocks_;
-  Value* first_free_ = nullptr;
+  CellPool cells_;
+  std::size_t stable_count_ = 0;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -4,10 +4,12 @@
 
 #include <cstddef>
 #include <new>
+#include <type_traits>
 #include <utility>
 
 #include "thunkery/constructor.hpp"
 #include "thunkery/detail/claim.hpp"
+#include "thunkery/detail/thunk_state.hpp"
 #include "thunkery/errors.hpp"
 #include "thunkery/safe_point.hpp"
 
@@ -24,6 +26,16 @@ inline constexpr std::size_t room_of = room_for(words_of<T>, description<T>.alig
 template <class T>
 concept FixedClosure = !HasLength<T> && T::kind != Kind::frame;
 
+/// What allocating a `T` gives. A thunk has no Ref, since a collection replaces it by its value.
+template <class T>
+using Made = std::conditional_t<is_thunk(T::kind), Value, Ref<T>>;
+
+/// The fields of a closure that is known to be a `T`, for the library to write.
+template <class T>
+T& payload_of(Address closure) {
+  return *pointer_to<T>(closure + (1 + hidden_words<T>)*word_size);
+}
+
 /// Functions whose parameters are exactly T's fields, so that arguments convert as in any call.
 template <class T, class = std::make_index_sequence<field_count<T>>>
 struct Builder;
@@ -33,13 +45,14 @@ struct Builder<T, std::index_sequence<Index...>> {
   [[gnu::always_inline]] static const Closure& write(Address room, FieldType<T, Index>... fields) {
     const Address start = align_within(room, words_of<T>, description<T>.alignment);
     const Closure* closure = Closure::create(start, info_of<T>());
-    if constexpr (sizeof...(Index) > 0) new (pointer_to<T>(start + word_size)) T{{}, fields...};
+    if constexpr (is_thunk(T::kind)) thunk_state(start) = unevaluated;
+    if constexpr (sizeof...(Index) > 0) new (&payload_of<T>(start)) T{{}, fields...};
     return *closure;
   }
 
   template <class Point>
-  [[gnu::always_inline]] static Ref<T> make(const Point& point, Placement placement,
-                                            FieldType<T, Index>... fields) {
+  [[gnu::always_inline]] static Made<T> make(const Point& point, Placement placement,
+                                             FieldType<T, Index>... fields) {
     const Address room = claim(point, room_of<T>, placement, fields...);
     const Closure& closure = write(room, fields...);
     if (placement == Placement::pinned) remember_fields(closure);
@@ -53,13 +66,14 @@ struct Builder<T, std::index_sequence<Index...>> {
 
 /// Allocates a `T` from its fields, in order.
 template <detail::FixedClosure T>
-[[gnu::always_inline]] inline Ref<T> make(Site auto&& site, auto&&... fields) {
+[[gnu::always_inline]] inline detail::Made<T> make(Site auto&& site, auto&&... fields) {
   return detail::Builder<T>::make(detail::safe_point(site), Placement::movable, fields...);
 }
 
 /// Allocates a `T` that never moves.
 template <detail::FixedClosure T>
 [[gnu::always_inline]] inline Ref<T> make_pinned(Site auto&& site, auto&&... fields) {
+  static_assert(!is_thunk(T::kind), "A collection replaces a thunk by its value.");
   return detail::Builder<T>::make(detail::safe_point(site), Placement::pinned, fields...);
 }
 
@@ -77,7 +91,7 @@ class Reservation {
 
   /// Throws std::length_error if the closure does not fit, and std::logic_error if it is too late.
   template <detail::FixedClosure T>
-  [[gnu::always_inline]] Ref<T> make(auto&&... fields) {
+  [[gnu::always_inline]] detail::Made<T> make(auto&&... fields) {
     const bool fits = left_ >= detail::room_of<T>;
     if (!fits || registers_.hp != next_) detail::throw_past_reservation(fits);
     const Address room = std::exchange(next_, next_ + detail::room_of<T>);

@@ -33,9 +33,9 @@ struct Constructor {
 /// The info pointer of a closure or frame type.
 template <class T>
 Info info_of() {
-  [[maybe_unused]] const Info& registered = detail::Registered<T>::table.info;
+  static_cast<void>(&detail::Registered<T>::at_start);
   if constexpr (compact_words) {
-    return registered;
+    return detail::Registered<T>::info;
   } else {
     return Info{static_cast<Word>(address_of(detail::table_end<T>()))};
   }
@@ -63,6 +63,7 @@ class Ref : public Value {
 
   /// Fields are read-only here; store() writes them.
   const T* operator->() const {
+    static_assert(!is_thunk(T::kind), "A thunk turns into its value, so hold it as a Value.");
     assert(is_pointer());
     return pointer_to<const T>(Address{bits()} - encode(detail::description<T>.tag) + word_size);
   }

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "thunkery/constructor.hpp"
+#include "thunkery/mutator.hpp"
 
 /// Defines the entry code of a frame or closure type that declares `static thunkery::Code entry;`.
 /// Use it at namespace scope, outside templates, in one source file:
@@ -17,10 +18,25 @@
 #define THUNKERY_PASTE(a, b) THUNKERY_PASTE_TOKENS(a, b)
 #define THUNKERY_PASTE_TOKENS(a, b) a##_##b
 #define THUNKERY_QUOTE(token) #token
-#define THUNKERY_ENTRY_NUMBERED(Type, mutator, value, id)                     \
-  THUNKERY_PLACE_TABLE(Type, id, "thunkery_" THUNKERY_QUOTE(id))              \
-  ::thunkery::Step Type::entry([[maybe_unused]] ::thunkery::Mutator& mutator, \
-                               [[maybe_unused]] ::thunkery::Value value)
+
+// Code often steps to itself, in a loop or a run of like frames. That skips the trampoline.
+#define THUNKERY_ENTRY_NUMBERED(Type, mutator, value, id)                                  \
+  static ::thunkery::Step THUNKERY_PASTE(thunkery_body, id)(::thunkery::Mutator&,          \
+                                                            ::thunkery::Value);            \
+  THUNKERY_PLACE_TABLE(Type, id, "thunkery_" THUNKERY_QUOTE(id))                           \
+  ::thunkery::Step Type::entry(::thunkery::Mutator& thunkery_mutator,                      \
+                               ::thunkery::Value thunkery_value) {                         \
+    while (true) {                                                                         \
+      const auto [thunkery_code, thunkery_next] =                                          \
+          THUNKERY_PASTE(thunkery_body, id)(thunkery_mutator, thunkery_value);             \
+      if (thunkery_code != &Type::entry || thunkery_mutator.registers().trap != 0) {       \
+        return {thunkery_code, thunkery_next};                                             \
+      }                                                                                    \
+      thunkery_value = thunkery_next;                                                      \
+    }                                                                                      \
+  }                                                                                        \
+  [[gnu::always_inline]] static inline ::thunkery::Step THUNKERY_PASTE(thunkery_body, id)( \
+      [[maybe_unused]] ::thunkery::Mutator & mutator, [[maybe_unused]] ::thunkery::Value value)
 
 #if THUNKERY_TABLES_NEXT_TO_CODE
 

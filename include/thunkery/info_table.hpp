@@ -15,22 +15,37 @@ struct Step;
 /// Entry code: takes the mutator and a value, and returns what to run next.
 using Code = Step(Mutator&, Value);
 
+/// The most arguments that a function takes, or that one call passes.
+inline constexpr std::size_t max_arguments = 1024;
+
 /// What the trampoline runs next. It travels in two registers.
 struct Step {
   Code* code;
   Value value;
 };
 
+/// The order matters: the collector has more to do than copy for the kinds from `function` on.
 enum class Kind : std::uint8_t {
   constructor = 1,
   reference,  ///< a mutable cell
   array,      ///< of values or of raw data
-  frame,      ///< lives on a stack
-  filler,     ///< one word of padding; nothing points to it
+  opaque,     ///< the library's own, such as a partial application
+  function,
+  thunk,
+  selector,   ///< a thunk that the collector can evaluate
+  reentrant,  ///< a thunk that is never updated: a CAF, or one that raises
+  ephemeron,
+  stack,
+  frame,   ///< lives on a stack
+  filler,  ///< one word of padding; nothing points to it
 };
 
 /// Whether a value may point to something of this kind.
 constexpr bool is_closure(Kind kind) { return kind < Kind::frame; }
+/// Whether a closure of this kind is code that has yet to run.
+constexpr bool has_code(Kind kind) { return kind >= Kind::function && kind <= Kind::reentrant; }
+/// Whether it starts with a state word: see detail/thunk_state.hpp.
+constexpr bool is_thunk(Kind kind) { return kind >= Kind::thunk && kind <= Kind::reentrant; }
 
 enum class Layout : std::uint8_t {
   pointers_first,  ///< header, values, raw words
@@ -76,7 +91,8 @@ struct InfoTable {
   /// Bit i is set if payload word i holds a value. Both fixed layouts fill it in.
   std::uint32_t pointer_mask = 0;
   std::uint16_t payload_words = 0;
-  /// A constructor's position among the non-nullary constructors of its type, from 0.
+  /// A constructor's position among the non-nullary constructors of its type, from 0; or a
+  /// function's arity.
   std::uint16_t index = 0;
   Kind kind = Kind::constructor;
   Layout layout = Layout::pointers_first;

@@ -6,12 +6,15 @@
 
 #include "thunkery/detail/registers.hpp"
 #include "thunkery/heap.hpp"
+#include "thunkery/info_table.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
 namespace gc {
 class MutatorCore;
 }
+
+struct Stack;
 
 class Mutator {
  public:
@@ -30,6 +33,11 @@ class Mutator {
   /// The handler may allocate, collect and throw. It is not re-entered: a request that arrives
   /// while it runs is served at the first check after it. With no handler, requests are dropped.
   void set_interrupt_handler(std::function<void(Mutator&)> handler);
+
+  /// Called to force a thunk that the suspended stack `owner` is evaluating. It gives the step
+  /// that switches to another stack; when this one is resumed, the force is tried again. With no
+  /// handler, the force raises DeadlockError.
+  void set_wait_handler(std::function<Step(Mutator&, Ref<Stack> owner)> handler);
 
   /// For the library's own use.
   [[nodiscard]] detail::Registers& registers() { return registers_; }

@@ -19,6 +19,11 @@ namespace detail {
 Value* acquire_handle(Heap& heap);
 void release_handle(Value* slot) noexcept;
 [[noreturn, gnu::cold]] void throw_empty_handle();
+
+inline void set_handle(Value& slot, Value value) {
+  if (is_young(value)) remember(slot);
+  slot = value;
+}
 }  // namespace detail
 
 /// A root with any lifetime. A minor collection visits only the handles that hold young values.
@@ -42,8 +47,7 @@ class Handle : public detail::Holder<Handle<V>, V> {
   /// Throws std::logic_error if the handle is empty.
   Handle& operator=(V value) {
     if (slot_ == nullptr) detail::throw_empty_handle();
-    if (detail::is_young(value)) detail::remember(*slot_);
-    *slot_ = value;
+    detail::set_handle(*slot_, value);
     return *this;
   }
 
@@ -67,7 +71,7 @@ template <detail::ValueType V = Value>
 class Pin : public detail::Holder<Pin<V>, V> {
  public:
   Pin() = default;
-  /// Throws std::invalid_argument if the closure is in another heap.
+  /// Throws std::invalid_argument if the closure is a thunk or is in another heap.
   Pin(Heap& heap, V value) : handle_{heap, value} { detail::pin(heap, value); }
   ~Pin() { detail::unpin(get()); }
   Pin(Pin&&) noexcept = default;

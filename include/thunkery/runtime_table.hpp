@@ -98,7 +98,8 @@ namespace detail {
 [[noreturn, gnu::cold]] void throw_no_value_field(Value closure, std::size_t index);
 
 inline const Value& value_field(Value closure, std::size_t index) {
-  if (closure.is_immediate() || !closure.closure()->holds_value(index)) {
+  if (closure.is_immediate() || closure.closure()->info()->kind > Kind::function ||
+      !closure.closure()->holds_value(index)) {
     throw_no_value_field(closure, index);
   }
   return closure.closure()->fields()[index];
@@ -111,7 +112,7 @@ inline Value field(Value closure, std::size_t index) { return detail::value_fiel
 /// Writes field `index` of any closure, with the same check.
 inline void store_field(Mutator& mutator, Value closure, std::size_t index, Value value) {
   // The field may be a Ref, which relies on the tag.
-  if ((value.bits() & tag_mask) == 0) value = value.closure()->value();
+  if (!value.is_evaluated()) value = value.closure()->value();
   store_slot(mutator, closure, detail::value_field(closure, index), value);
 }
 

@@ -5,11 +5,12 @@
 //
 //   make<Cons>(mutator, head, tail);                  keeps only its own arguments
 //   make<Cons>(keeping(mutator, rest), head, tail);   keeps `rest` too
-//   make<Cons>(interruptible(mutator, rest), ...);    and may run the interrupt handler
+//   make<Cons>(interruptible(mutator, rest), ...);    and may do what poll() does
 //
 // Kept variables stay in registers. They are spilled only on the slow path.
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "thunkery/detail/spill.hpp"
@@ -61,6 +62,18 @@ template <class Point, class... Arguments>
   }
 }
 
+/// Calls `Function(mutator, values, parameters...)`, a library function that may collect, with the
+/// site's variables and a copy of `values` kept alive. It is given that copy.
+template <auto Function, std::size_t Count, class... Parameters>
+[[gnu::always_inline]] inline auto call_keeping(auto& site, std::array<Value, Count> values,
+                                                Parameters... parameters) {
+  const auto point = safe_point(site);
+  std::span<Value> arguments{values};
+  if constexpr (decltype(point)::interrupts == Interrupts::served) poll_keeping(point, arguments);
+  return call_spilling<with_kept<Function, Parameters...>>(
+      point, Variables<std::span<Value>>{arguments}, arguments, parameters...);
+}
+
 }  // namespace detail
 
 template <class T>
@@ -68,7 +81,7 @@ concept Site = requires(T& site) {
   detail::safe_point(site);
 };
 
-/// Runs the interrupt handler if Mutator::interrupt() has asked for it.
+/// Runs the finalizers that are due, and the interrupt handler if it has been asked for.
 [[gnu::always_inline]] inline void poll(Site auto&& site) {
   detail::poll_keeping(detail::safe_point(site));
 }

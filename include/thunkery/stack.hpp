@@ -1,7 +1,6 @@
 // The mutator's precise stack: roots for hand-written code, frames for generated code.
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <cstring>
 #include <span>
@@ -41,7 +40,33 @@ struct RootFrame : Frame {
 [[gnu::cold]] Address push_slowly(Mutator& mutator, std::span<Value> kept, std::size_t bytes);
 [[gnu::cold]] void pop_root_slowly(Mutator& mutator, Address frame) noexcept;
 [[gnu::cold]] void uncover_frame(Mutator& mutator, Info wanted);
-[[gnu::cold]] void touch_segment(Mutator& mutator, gc::StackSegment& segment) noexcept;
+[[gnu::cold]] void touch_segment(gc::StackSegment& segment) noexcept;
+
+inline Closure& top_frame(Mutator& mutator) { return *pointer_to<Closure>(mutator.registers().sp); }
+
+/// Returns the new top of the stack, with `bytes` to fill in there.
+template <class Point, class... Fields>
+[[gnu::always_inline]] inline Address claim_frame(const Point& point, std::size_t bytes,
+                                                  Fields&... fields) {
+  Registers& registers = point.mutator.registers();
+  if constexpr (Point::interrupts == Interrupts::served) poll_keeping(point, fields...);
+  Address top = registers.sp - bytes;
+  if (top < registers.stack_limit) [[unlikely]] {
+    top = call_spilling<push_slowly>(point, Variables<Fields...>{fields...}, bytes);
+  }
+  registers.sp = top;
+  __builtin_prefetch(pointer_to<void>(top - prefetch_distance), 1);
+  return top;
+}
+
+/// Returns the top frame, which must be a `T`.
+template <class T>
+[[gnu::always_inline]] inline Address expect_frame(Mutator& mutator) {
+  if (top_frame(mutator).info() != info_of<T>()) [[unlikely]] {
+    uncover_frame(mutator, info_of<T>());
+  }
+  return mutator.registers().sp;
+}
 
 template <class T, class = std::make_index_sequence<field_count<T>>>
 struct FrameAccess;
@@ -53,27 +78,23 @@ struct FrameAccess<T, std::index_sequence<Index...>> {
 
   template <class Point>
   [[gnu::always_inline]] static void push(const Point& point, FieldType<T, Index>... fields) {
-    Registers& registers = point.mutator.registers();
-    if constexpr (Point::interrupts == Interrupts::served) poll_keeping(point, fields...);
-    Address top = registers.sp - bytes;
-    if (top < registers.stack_limit) [[unlikely]] {
-      top = call_spilling<push_slowly>(point, Variables<FieldType<T, Index>...>{fields...}, bytes);
-    }
+    write(claim_frame(point, bytes, fields...), fields...);
+  }
+
+  [[gnu::always_inline]] static void write(Address top, FieldType<T, Index>... fields) {
     Closure::create(top, info_of<T>());
     (std::memcpy(field<Index>(top), &fields, size_of<FieldType<T, Index>>), ...);
-    registers.sp = top;
-    __builtin_prefetch(pointer_to<void>(top - prefetch_distance), 1);
   }
 
   [[gnu::always_inline]] static T pop(Mutator& mutator) {
-    Registers& registers = mutator.registers();
-    if (pointer_to<Closure>(registers.sp)->info() != info_of<T>()) [[unlikely]] {
-      uncover_frame(mutator, info_of<T>());
-    }
-    const Address top = registers.sp;
-    registers.sp = top + bytes;
+    const Address top = expect_frame<T>(mutator);
+    mutator.registers().sp = top + bytes;
     __builtin_prefetch(pointer_to<void>(top + prefetch_distance));
-    return T{{}, read<Index>(top)...};
+    return read(top);
+  }
+
+  [[gnu::always_inline]] static T read([[maybe_unused]] Address top) {
+    return T{{}, read_field<Index>(top)...};
   }
 
  private:
@@ -82,7 +103,7 @@ struct FrameAccess<T, std::index_sequence<Index...>> {
     return pointer_to<void>(top + word_size + field_offset<T, I>);
   }
   template <std::size_t I>
-  static FieldType<T, I> read(Address top) {
+  static FieldType<T, I> read_field(Address top) {
     FieldType<T, I> copy;
     std::memcpy(&copy, field<I>(top), size_of<FieldType<T, I>>);
     return copy;
@@ -121,7 +142,7 @@ class Root : public detail::Holder<Root<V>, V> {
   Root& operator=(V value) {
     // Minor collections skip old segments unless they are told of the write.
     if (segment_ != mutator_.registers().segment) [[unlikely]] {
-      detail::touch_segment(mutator_, *segment_);
+      detail::touch_segment(*segment_);
     }
     slot() = value;
     return *this;
@@ -156,43 +177,6 @@ template <detail::FrameType T>
 template <detail::FrameType T>
 [[gnu::always_inline]] inline T pop(Mutator& mutator) {
   return detail::FrameAccess<T>::pop(mutator);
-}
-
-/// The step that returns `value` to the top frame.
-inline Step return_value(Mutator& mutator, Value value) {
-  return {pointer_to<Closure>(mutator.registers().sp)->info().entry(), value};
-}
-
-/// The step that enters a closure whose type has entry code. The code is given the closure.
-inline Step enter(Value closure) { return {closure.closure()->info().entry(), closure}; }
-
-namespace detail {
-
-/// Pushes the frame that stops the trampoline, and drops it with everything above it.
-class RunScope {
- public:
-  explicit RunScope(Mutator& mutator);
-  ~RunScope();
-  RunScope(const RunScope&) = delete;
-  RunScope& operator=(const RunScope&) = delete;
-
- private:
-  Mutator& mutator_;
-  gc::StackSegment* segment_;
-  Address sp_;
-};
-
-}  // namespace detail
-
-/// The trampoline. Calls `start`, which pushes any frames and gives the first step, then runs
-/// steps until a value is returned past those frames. Depth is bounded by memory alone. Values
-/// that the caller needs afterwards must be in roots. An exception passes through and drops the
-/// frames. Entry code may call this again.
-Value run(Mutator& mutator, std::invocable auto&& start) {
-  const detail::RunScope scope{mutator};
-  Step step = start();
-  while (step.code != nullptr) step = step.code(mutator, step.value);
-  return step.value;
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

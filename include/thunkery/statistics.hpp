@@ -26,6 +26,10 @@ struct Statistics {
 
   std::uint64_t frames_scanned = 0;
   std::uint64_t remembered_slots_scanned = 0;
+  std::uint64_t selectors_evaluated = 0;
+  std::uint64_t ephemerons_examined = 0;
+  std::uint64_t identities_examined = 0;
+  std::uint64_t cafs_reset = 0;
 
   /// What the latest major collection found alive, stacks included, and the most that any did.
   std::uint64_t live_bytes = 0;
@@ -34,6 +38,8 @@ struct Statistics {
   std::uint64_t footprint_bytes = 0;
   std::uint64_t peak_footprint_bytes = 0;
   std::uint64_t nursery_bytes = 0;
+  /// What the resources that are not yet released have declared.
+  std::uint64_t external_bytes = 0;
 
   /// Time in the collector, not counting the verifier's whole-heap checks.
   std::chrono::nanoseconds collection_time{};

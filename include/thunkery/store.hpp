@@ -12,6 +12,10 @@ namespace thunkery::inline THUNKERY_VARIANT {
 namespace detail {
 void remember(const Value& slot) noexcept;
 [[noreturn, gnu::cold]] void throw_immutable(Value closure);
+
+inline bool is_in_a_generation(Value closure) {
+  return has(state_of(closure.bits()), BlockState::young | BlockState::old);
+}
 }  // namespace detail
 
 /// The write barrier: sets `slot`, which is a field of `closure`, to `value`.
@@ -35,9 +39,7 @@ void store(Mutator& mutator, std::type_identity_t<Ref<T>> closure, Field T::*fie
   if constexpr (detail::ValueType<Field>) {
     store_slot(mutator, closure, slot, value);
   } else {
-    if (detail::state_of(closure.bits()) == detail::BlockState::no_closures) {
-      detail::throw_immutable(closure);
-    }
+    if (!detail::is_in_a_generation(closure)) detail::throw_immutable(closure);
     const_cast<Field&>(slot) = value;
   }
 }

@@ -1,4 +1,4 @@
-// All of Thunkery's C++ API.
+// All of Thunkery's C++ API but big_integer.hpp, which has a library of its own.
 #pragma once
 
 // IWYU pragma: begin_exports
@@ -6,20 +6,30 @@
 #include "thunkery/array.hpp"
 #include "thunkery/closure.hpp"
 #include "thunkery/constructor.hpp"
+#include "thunkery/continuation.hpp"
 #include "thunkery/entry.hpp"
 #include "thunkery/errors.hpp"
+#include "thunkery/exception.hpp"
+#include "thunkery/function.hpp"
 #include "thunkery/heap.hpp"
+#include "thunkery/identity.hpp"
 #include "thunkery/info_table.hpp"
 #include "thunkery/mutator.hpp"
 #include "thunkery/options.hpp"
+#include "thunkery/resource.hpp"
 #include "thunkery/roots.hpp"
 #include "thunkery/runtime_table.hpp"
 #include "thunkery/safe_point.hpp"
+#include "thunkery/srt.hpp"
+#include "thunkery/stable_pointer.hpp"
 #include "thunkery/stack.hpp"
 #include "thunkery/static_closure.hpp"
 #include "thunkery/statistics.hpp"
 #include "thunkery/store.hpp"
+#include "thunkery/thunk.hpp"
+#include "thunkery/trampoline.hpp"
 #include "thunkery/value.hpp"
 #include "thunkery/variant.hpp"
 #include "thunkery/verify.hpp"
+#include "thunkery/weak.hpp"
 // IWYU pragma: end_exports

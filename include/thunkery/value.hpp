@@ -47,6 +47,11 @@ constexpr Tag constructor_tag(std::size_t index) {
   return index < static_cast<std::size_t>(Tag::last) ? static_cast<Tag>(index + 1) : Tag::last;
 }
 
+/// The tag of a function. An arity of 0 means that it is in the closure.
+constexpr Tag arity_tag(std::size_t arity) {
+  return arity == 0 ? Tag::last : constructor_tag(arity - 1);
+}
+
 /// A tag as it appears in the low bits of a pointer.
 constexpr Word encode(Tag tag) { return static_cast<Word>(tag) << tag_shift; }
 
@@ -92,6 +97,8 @@ class Value {
   [[nodiscard]] constexpr Word bits() const { return bits_; }
   [[nodiscard]] constexpr bool is_immediate() const { return (~bits_ & immediate_mask) == 0; }
   [[nodiscard]] constexpr bool is_pointer() const { return !is_immediate(); }
+  /// Whether this is an immediate or has a tag. If not, it may be a thunk.
+  [[nodiscard]] constexpr bool is_evaluated() const { return (bits_ & tag_mask) != 0; }
 
   /// Requires an immediate.
   [[nodiscard]] constexpr Int as_integer() const {

@@ -34,6 +34,11 @@ enum class Invariant : std::uint8_t {
   closure_overrun,
   misaligned_closure,
   static_points_into_heap,
+  blackhole_owner,
+  indirection_cycle,
+  invalid_partial_application,
+  invalid_srt,
+  side_record,
   block_accounting,
 };
 

@@ -61,8 +61,8 @@ TEST(Table, OneThatIsNotBeforeItsCodeIsRefusedByName) {
   if (!tables_next_to_code) GTEST_SKIP() << "tables are separate";
   EXPECT_THAT(
       [] {
-        const detail::Registration registration(detail::table_end<Twin>(),
-                                                detail::description<Doubler>, "Doubler");
+        detail::register_expected(detail::table_end<Twin>(), detail::description<Doubler>,
+                                  "Doubler");
       },
       ThrowsMessage<std::invalid_argument>(HasSubstr("table of Doubler is not directly before")));
 }

@@ -24,7 +24,7 @@ TEST_F(MajorTest, FindsExactlyWhatIsAlive) {
   make_all_old();
   dropped = List{};
   major();
-  EXPECT_EQ(statistics().live_bytes, 5000 * cons_bytes);
+  EXPECT_EQ(live_bytes(), 5000 * cons_bytes);
 }
 
 TEST_F(MajorTest, DenseBlocksAreMarkedWhereTheyAre) {

@@ -72,7 +72,7 @@ TEST_F(PinningTest, DeadNeighboursOfAPinnedClosureStillDie) {
   range(mutator, 1, 100);
   const Pin pin{heap, cons(1)};
   major();
-  EXPECT_EQ(statistics().live_bytes, cons_bytes + detail::block_size);  // and the handles' block
+  EXPECT_EQ(live_bytes(), cons_bytes + detail::block_size);  // and the handles' block
 }
 
 TEST_F(PinningTest, ImmediatesAndStaticsNeedNoPinAndAnotherHeapsClosureIsRefused) {

@@ -17,7 +17,7 @@ TEST_F(RootsTest, AHandleKeepsItsValueThroughMovesAndNoLonger) {
   EXPECT_EQ(sum(moved), 55);
   moved = Handle<List>{};
   major();
-  EXPECT_EQ(statistics().live_bytes, 0U);
+  EXPECT_EQ(live_bytes(), 0U);
   EXPECT_FALSE(moved.get());
   EXPECT_THROW(moved = List{}, std::logic_error);
 }
@@ -42,7 +42,7 @@ TEST_F(RootsTest, HandleSlotsAreReusedAndEmptyBlocksFreed) {
   for (Int i = 0; i < 50'000; ++i) handles.emplace_back(heap, cons(i));
   handles.erase(handles.begin(), handles.end() - 1);
   major();
-  EXPECT_EQ(statistics().live_bytes, detail::block_size + cons_bytes);
+  EXPECT_EQ(live_bytes(), detail::block_size + cons_bytes);
   for (Int i = 0; i < 50'000; ++i) handles.emplace_back(heap, cons(i));
   major();
   EXPECT_EQ(handles.front()->head, 49'999);
@@ -73,7 +73,7 @@ TEST_F(RootsTest, ARegisteredRangeIsReadAtEveryCollectionUntilItEnds) {
     EXPECT_EQ(sum(registers[1].as<Cons>()), 55);
   }
   major();
-  EXPECT_EQ(statistics().live_bytes, 0U);
+  EXPECT_EQ(live_bytes(), 0U);
 }
 
 TEST_F(RootsTest, ACallbackSeesEachRootUpdatedAtOnce) {

@@ -18,8 +18,8 @@ void churn(Runtime& runtime, std::size_t window, std::size_t total) {
 }
 
 TEST(Sizing, AnUnusedHeapHoldsNoChunk) {
-  const Runtime runtime;
-  EXPECT_LT(runtime.statistics().footprint_bytes, 512 * kib);
+  const Heap heap;
+  EXPECT_LT(heap.statistics().footprint_bytes, 512 * kib);
 }
 
 TEST(Sizing, TheNurseryGrowsWithSurvivalAndShrinksWithoutIt) {

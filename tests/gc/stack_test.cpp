@@ -61,7 +61,7 @@ TEST_F(StackTest, RootsSurviveAcrossSegments) {
 TEST_F(StackTest, RecursionIsBoundedOnlyByMemory) {
   EXPECT_EQ(sum(build_by_frames(mutator, 1'000'000)), sum_to(1'000'000));
   major();
-  EXPECT_LE(statistics().live_bytes, detail::block_size);
+  EXPECT_EQ(live_bytes(), 0U);
 }
 
 TEST(Stack, FramesKeepTheirFieldsWhenPushingCollects) {
@@ -95,7 +95,7 @@ TEST_F(StackTest, ACalleeCanWriteToItsCallersRoot) {
   under_roots(*this, 9000, [&] {
     make_all_old();
     result = range(mutator, 1, 10);
-    EXPECT_LE(frames_scanned_by_a_minor(), most_frames_in_a_segment + 64);
+    EXPECT_LE(frames_scanned_by_a_minor(), 2 * most_frames_in_a_segment);
     allocate_garbage(2 * mib);
   });
   EXPECT_EQ(sum(result), 55);
@@ -162,7 +162,7 @@ TEST_F(StackTest, AnExceptionDropsTheFramesOfItsRunAndNoOthers) {
   EXPECT_EQ(mutator.registers().sp, before);
   major();
   EXPECT_EQ(outer->head, 7);
-  EXPECT_EQ(statistics().live_bytes, cons_bytes);
+  EXPECT_EQ(live_bytes(), cons_bytes);
 }
 
 TEST(Stack, RunawayRecursionReachesMaxHeapAndCanBeCaught) {

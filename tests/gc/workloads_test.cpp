@@ -15,6 +15,7 @@ struct Case {
 // The checksums are those of bench/peers/workloads.ml.
 const std::vector<Case> cases{
     {"lists", workloads::lists, 2000, 369473815, 3, 20164500},
+    {"sieve", workloads::sieve, 1000, 7919, 15, 47},
     {"trees", workloads::trees, 14, 210530889, 4, 556779719},
     {"map", workloads::map, 50'000, 150110751, 100, 589257342},
     {"table", workloads::table, 400'000, 275327424, 100, 906973979},

@@ -3,6 +3,8 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include <algorithm>
+
 namespace thunkery::test {
 namespace {
 
@@ -17,14 +19,51 @@ const char* difference_in_place(const Both& both) {
   return nullptr;
 }
 
+Value word_of(Value closure, std::size_t word) {
+  return pointer_to<Value>(closure.address())[word];
+}
+
+std::optional<Value> settle(Value value) {
+  while (!value.is_evaluated() && is_thunk(value.closure()->info()->kind)) {
+    const Kind kind = value.closure()->info()->kind;
+    const Value state = word_of(value, 1);
+    if (kind == Kind::reentrant || detail::is_blackhole(state)) return std::nullopt;
+    if (state.bits() != 0 || kind == Kind::thunk) {
+      value = state.bits() != 0 ? state : word_of(value, 2);
+      continue;
+    }
+    const std::uint16_t field = *pointer_to<std::uint16_t>(value.address() + 3 * word_size);
+    const std::optional<Value> selectee = settle(word_of(value, 2));
+    if (!selectee || field == UINT16_MAX) return selectee;
+    value = word_of(*selectee, 1U + field);
+  }
+  return value;
+}
+
+void follow_ephemeron(const Both& both, std::vector<Both>& pending) {
+  const auto [key, value] = *both.node()->weak;
+  const Ephemeron& real = *both.real.as<Ephemeron>();
+  if (real.key()) {
+    pending.insert(pending.end(), {{*real.key(), key}, {*real.value(), value}});
+  } else {
+    std::get<Node*>(key)->is_dead = true;
+  }
+}
+
 }  // namespace
+
+Both Both::settled() const {
+  if (std::holds_alternative<RawWord>(model)) return *this;
+  const std::optional<Value> value = settle(real);
+  return value ? Both{*value, model} : Both{};
+}
 
 std::string first_difference(std::span<const Both> roots) {
   absl::flat_hash_map<const Node*, Address> places;
   absl::flat_hash_set<Address> taken;
   std::vector<Both> pending{roots.begin(), roots.end()};
   while (!pending.empty()) {
-    const Both both = pending.back();
+    const Both both = pending.back().settled();
     pending.pop_back();
     if (const Int* number = std::get_if<Int>(&both.model)) {
       if (both.real.bits() != Value::integer(*number).bits()) return "an immediate differs";
@@ -42,10 +81,13 @@ std::string first_difference(std::span<const Both> roots) {
     if (!is_new) continue;
     if (!taken.insert(both.real.address()).second) return "two closures became one";
     if (const char* difference = difference_in_place(both)) return difference;
+    if (node.weak) follow_ephemeron(both, pending);
     for (std::size_t word = 0; word < node.words.size(); ++word)
       pending.push_back(both.child(word));
   }
-  return "";
+  const bool any_dead = std::any_of(places.begin(), places.end(),
+                                    [](const auto& place) { return place.first->is_dead; });
+  return any_dead ? "a reachable closure was found dead" : "";
 }
 
 }  // namespace thunkery::test

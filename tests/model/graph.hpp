@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -34,6 +35,15 @@ struct Node {
   /// While this is not zero, the closure must be at `address`.
   int holds = 0;
   Address address = 0;
+  /// It must not be written to.
+  bool is_fixed = false;
+  /// A stack that is running, or waiting in a native call.
+  bool is_busy = false;
+  /// The heap has said so.
+  bool is_dead = false;
+  /// An ephemeron's key and value.
+  std::optional<std::pair<Field, Field>> weak{};
+  std::optional<std::uint64_t> identity{};
 };
 
 /// A value of the real heap, and what it stands for.
@@ -44,7 +54,10 @@ struct Both {
   [[nodiscard]] Node* node() const {
     return std::holds_alternative<Node*>(model) ? std::get<Node*>(model) : nullptr;
   }
-  /// Requires a node, and a word of it that is not raw.
+  /// With `real` replaced by what forcing it would give, found without forcing it. The immediate
+  /// 0 on both sides, if it leads to a thunk that is under evaluation or raises.
+  [[nodiscard]] Both settled() const;
+  /// Requires a settled node, and a word of it that is not raw.
   [[nodiscard]] Both child(std::size_t word) const { return {slot(word), node()->words[word]}; }
   [[nodiscard]] const Value& slot(std::size_t word) const {
     return *pointer_to<Value>(real.address() + (1 + word) * word_size);
@@ -54,12 +67,16 @@ struct Both {
 class Graph {
  public:
   Node& add(Node node) { return nodes_.emplace_back(std::move(node)); }
+  /// For a frame to point to.
+  const Field& add(Field field) { return fields_.emplace_back(field); }
 
  private:
   std::deque<Node> nodes_;
+  std::deque<Field> fields_;
 };
 
-/// Empty if what the roots reach has the same shape, payload and sharing on both sides.
+/// Empty if what the roots reach has the same shape, payload and sharing on both sides, and
+/// none of it has been found dead.
 std::string first_difference(std::span<const Both> roots);
 
 }  // namespace thunkery::test

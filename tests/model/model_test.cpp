@@ -46,6 +46,7 @@ TEST_P(ModelTest, TheHeapMatchesTheModelAfterEveryCollection) {
   const Statistics statistics = run_seed(GetParam());
   EXPECT_GT(statistics.minor_collections, 0U);
   EXPECT_GT(statistics.copied_bytes, 0U);
+  EXPECT_GT(statistics.ephemerons_examined, 0U);
 }
 
 INSTANTIATE_TEST_SUITE_P(Seed, ModelTest, testing::ValuesIn(seeds()));
@@ -67,6 +68,8 @@ TEST(Model, NoticesEachKindOfDifference) {
   EXPECT_EQ(compare({{runtime.cons(1, twin), &node}}), "an immediate differs");
   EXPECT_EQ(compare({{Value{}, &node}}), "a pointer became an immediate");
   EXPECT_EQ(compare({{make<Double>(runtime.mutator, 1.0), &node}}), "a header differs");
+  node.is_dead = true;
+  EXPECT_EQ(compare({{shared, &node}}), "a reachable closure was found dead");
   node.holds = 1;
   EXPECT_EQ(compare({{shared, &node}}), "a closure moved that must not");
 }

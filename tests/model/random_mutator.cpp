@@ -9,20 +9,6 @@
 
 namespace thunkery::test {
 
-/// Hands its value back to the random mutator.
-struct Deliver : Frame {
-  RandomMutator* owner;
-  Value held;
-  static Code entry;
-};
-
-THUNKERY_ENTRY(Deliver, mutator, value) {
-  const auto [owner, held] = pop<Deliver>(mutator);
-  owner->keep({held, owner->frames_.back()});
-  owner->frames_.pop_back();
-  return return_value(mutator, value);
-}
-
 namespace {
 
 struct Two : Constructor<0, 2> {
@@ -68,6 +54,15 @@ RandomMutator::RandomMutator(std::uint64_t seed, const std::string& options, std
         {[handle] { return handle->get(); }, [handle](Value value) { *handle = value; }});
   }
 
+  places_.push_back({[this] { return stable_.get(); },
+                     [this](Value value) {
+                       std::exchange(stable_, StablePointer{runtime_.heap, value}).free();
+                     }});
+  places_.push_back({[this] { return raised_.value(); },
+                     [this](Value value) {
+                       raised_ = Raised{mutator_, value};
+                     }});
+
   for (std::size_t index = 0; index < 16; ++index) {
     std::vector<bool> holds_value(index < 8 ? index : below(index == 15 ? scale : 80));
     const std::size_t values = below(holds_value.size() + 1);
@@ -91,6 +86,12 @@ void RandomMutator::run(int steps) {
   for (int i = 0; i < steps; ++i) {
     try {
       step();
+    } catch (const Raised&) {
+      // From a thunk, which the model does not follow.
+    } catch (const Interruption&) {
+    } catch (const std::logic_error& error) {
+      // A thunk that was frozen just as it suspended its stack has been thawed in a native call.
+      if (std::string_view{error.what()}.find("nowhere to go") == std::string_view::npos) throw;
     } catch (const HeapExhausted&) {
       compare_if_collected();
       for (Place& place : places_) {
@@ -119,6 +120,16 @@ void RandomMutator::step() {
       {4, [&] { nest_in_roots(below(std::min<std::size_t>(scale_, 600))); }},
       {4, [&] { nest_in_frames(); }},
       {4, [&] { interrupt(); }},
+      {80, [&] { keep(allocate_thunk()); }},
+      {50, [&] { keep(allocate_selector()); }},
+      {60, [&] { force_one(); }},
+      {60, [&] { apply_one(); }},
+      {40, [&] { use_a_stack(); }},
+      {5, [&] { use_the_caf(); }},
+      {50, [&] { use_an_ephemeron(); }},
+      {20, [&] { watch_for_death(); }},
+      {30, [&] { check_an_identity(); }},
+      {5, [&] { poll(mutator_); }},
   };
   std::size_t total = 0;
   for (const auto& action : actions) total += action.first;
@@ -151,19 +162,21 @@ Both RandomMutator::any_value() {
   if (one_in(20)) return statics_[below(statics_.size())];
   const Place& place = places_[below(places_.size())];
   Both both{place.get(), place.model};
-  while (both.node() != nullptr && !both.node()->words.empty() && !one_in(3)) {
-    const Both child = both.child(below(both.node()->words.size()));
+  for (Both parent = both.settled();
+       parent.node() != nullptr && !parent.node()->words.empty() && !one_in(3);
+       parent = both.settled()) {
+    const Both child = parent.child(below(parent.node()->words.size()));
     if (child.node() == nullptr) break;
     both = child;
   }
-  if (both.node() != nullptr && one_in(10))
+  if (both.real.is_pointer() && one_in(10))
     both.real = Value::pointer(both.real.closure(), Tag::unknown);
   return both;
 }
 
 Both RandomMutator::any_node(const std::function<bool(const Node&)>& wanted) {
   for (int attempt = 0; attempt < 20; ++attempt) {
-    const Both both = any_value();
+    const Both both = any_value().settled();
     if (both.node() != nullptr && !both.node()->is_static && wanted(*both.node())) return both;
   }
   return {};
@@ -175,6 +188,11 @@ RawWord RandomMutator::any_raw_word() {
 }
 
 void RandomMutator::keep(const Both& both) {
+  const Both value = both.settled();
+  if (value.node() != nullptr && (value.real.is_immediate() ||
+                                  value.real.closure()->info().header() != value.node()->header)) {
+    throw std::runtime_error{"a value is not the closure that it should be"};
+  }
   Place& place = places_[below(places_.size())];
   place.set(both.real);
   place.model = both.model;
@@ -187,6 +205,12 @@ Both RandomMutator::born(Value real, Node node, Placement placement) {
           : 0;
   node.address = real.address();
   return {real, &graph_.add(std::move(node))};
+}
+
+Both RandomMutator::born_fixed(Value real, std::vector<Field> words) {
+  Node node = node_of(real.closure()->info(), std::move(words));
+  node.is_fixed = true;
+  return born(real, node);
 }
 
 Both RandomMutator::allocate_typed() {
@@ -266,7 +290,8 @@ Both RandomMutator::allocate_chain() {
 }
 
 void RandomMutator::write_one() {
-  const Both target = any_node([](const Node& node) { return !node.words.empty(); });
+  const Both target =
+      any_node([](const Node& node) { return !node.words.empty() && !node.is_fixed; });
   if (target.node() == nullptr) return;
   const std::size_t word = below(target.node()->words.size());
   if (!is_value(target.node()->words[word])) return;
@@ -319,20 +344,6 @@ void RandomMutator::nest_in_roots(std::size_t depth) {
       {[&] { return root.get(); }, [&](Value value) { root = value; }, initial.model});
   const absl::Cleanup forget = [&] { places_.pop_back(); };
   nest_in_roots(depth - 1);
-}
-
-void RandomMutator::nest_in_frames() {
-  const absl::Cleanup forget = [&, before = frames_.size()] { frames_.resize(before); };
-  thunkery::run(mutator_, [&] {
-    for (std::size_t count = below(scale_); count > 0; --count) {
-      const Both held = any_value();
-      push<Deliver>(mutator_, this, held.real);
-      frames_.push_back(held.model);
-    }
-    run_nested();
-    return return_value(mutator_, Value{});
-  });
-  compared_at_ = 0;
 }
 
 void RandomMutator::interrupt() {

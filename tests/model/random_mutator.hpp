@@ -6,6 +6,7 @@
 #include <functional>
 #include <list>
 #include <random>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,15 @@ class RandomMutator {
 
   [[nodiscard]] Statistics statistics() const { return runtime_.statistics(); }
 
+  // For the code of its own closures and frames.
+  void keep(const Both& both);
+  Step continue_thunk(Value target);
+  Value compute_thunk(Value target);
+  Step continue_coroutine();
+
  private:
+  struct Interruption {};
+
   /// A root of any kind.
   struct Place {
     std::function<Value()> get;
@@ -37,8 +46,6 @@ class RandomMutator {
     std::vector<bool> holds_value;
   };
 
-  friend struct Deliver;
-
   void step();
   void run_nested();
   void compare_if_collected();
@@ -50,8 +57,8 @@ class RandomMutator {
   Both any_value();
   Both any_node(const std::function<bool(const Node&)>& wanted);
   RawWord any_raw_word();
-  void keep(const Both& both);
   Both born(Value real, Node node, Placement placement = Placement::movable);
+  Both born_fixed(Value real, std::vector<Field> words);
 
   Both allocate_typed();
   Both allocate_from_a_table();
@@ -62,14 +69,29 @@ class RandomMutator {
   void write_in_bulk();
   void change_pins();
   void nest_in_roots(std::size_t depth);
-  void nest_in_frames();
   void interrupt();
+
+  // In evaluation.cpp.
+  void push_deliveries(std::size_t count);
+  void nest_in_frames();
+  Both allocate_thunk();
+  Both allocate_selector();
+  void interrupt_by_throwing();
+  void force_one();
+  void apply_one();
+  void use_a_stack();
+  void use_the_caf();
+
+  // In weakness.cpp.
+  void use_an_ephemeron();
+  void watch_for_death();
+  void check_an_identity();
 
   std::mt19937_64 random_;
   std::size_t scale_;
+  Graph graph_;
   Runtime runtime_;
   Mutator& mutator_ = runtime_.mutator;
-  Graph graph_;
   std::vector<Shape> shapes_;
   std::vector<Both> statics_;
 
@@ -80,9 +102,16 @@ class RandomMutator {
   ExternalRoots callback_roots_;
   std::list<Handle<>> handles_;
   std::list<std::pair<Pin<>, Field>> pins_;
-  /// What the frames on the stack hold, bottom first.
-  std::vector<Field> frames_;
+  StablePointer stable_{runtime_.heap, {}};
+  Raised raised_{mutator_, {}};
 
+  Value caf_;
+  Handle<> held_caf_{runtime_.heap};
+  int caf_evaluations_ = 0;
+  std::set<std::uint64_t> identities_;
+
+  /// Whether the innermost native call is resume().
+  bool can_suspend_ = false;
   int nesting_ = 0;
   std::uint64_t compared_at_ = 0;
 };

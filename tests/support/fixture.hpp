@@ -41,6 +41,10 @@ struct Runtime {
   explicit Runtime(std::string_view options = "verify") : heap{options_from(options)} {}
 
   [[nodiscard]] Statistics statistics() const { return heap.statistics(); }
+  /// As the latest major collection found them, without the first block of the mutator's stack.
+  [[nodiscard]] std::uint64_t live_bytes() const {
+    return statistics().live_bytes - detail::block_size;
+  }
   List cons(Int head, List tail = {}) { return make<Cons>(mutator, head, tail); }
   void minor() { collect(mutator, Collection::minor); }
   void major() { collect(mutator, Collection::major); }

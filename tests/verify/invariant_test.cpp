@@ -1,31 +1,16 @@
 #include <array>
-#include <cstring>
 #include <functional>
 #include <utility>
 
 #include "gc/heap_core.hpp"
 #include "gc/memory/chunk_map.hpp"
-#include "tests/support/fixture.hpp"
+#include "tests/support/corruption.hpp"
 
 namespace thunkery::test {
 namespace {
 
-/// Breaks one word at a time, expects exactly one report of it, and mends it again.
-class InvariantTest : public HeapTest {
+class InvariantTest : public CorruptionTest {
  protected:
-  Violation expect_report(Invariant invariant, const void* slot, Word bad) {
-    Word good = 0;
-    std::memcpy(&good, slot, word_size);
-    std::memcpy(const_cast<void*>(slot), &bad, word_size);
-    const std::vector<Violation> found = verify(heap);
-    std::memcpy(const_cast<void*>(slot), &good, word_size);
-
-    EXPECT_EQ(found.size(), 1U) << (found.empty() ? "" : to_string(found.back()));
-    if (found.empty()) return {};
-    EXPECT_EQ(name(found[0].invariant), name(invariant)) << to_string(found[0]);
-    return found[0];
-  }
-
   /// The same word is reported wherever a value can be.
   void expect_everywhere(Invariant invariant, const std::function<Word()>& bad_word) {
     std::array<Value, 2> registers;
@@ -132,7 +117,7 @@ TEST_F(InvariantTest, ARawWriteIntoACleanStackSegmentIsAMissedBarrier) {
   const Root<> deep{mutator};
   const Value* slot = top_root();
   run(mutator, [&] {
-    for (int i = 0; i < 1000; ++i) push<Padding>(mutator);
+    for (int i = 0; i < 10'000; ++i) push<Padding>(mutator);
     minor();
     expect_report(Invariant::missed_barrier, slot, cons(1).bits());
     return return_value(mutator, Value{});

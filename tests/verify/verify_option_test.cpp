@@ -75,9 +75,10 @@ TEST(VerifyOption, ChangesNothingAboutWhenCollectionsHappen) {
   for (const workloads::Workload& workload : workloads::all) {
     const auto counters = [&](const char* options) {
       Runtime runtime{options};
-      workload.run(runtime.mutator, workload.name == "trees"   ? 14
-                                    : workload.name == "lists" ? 1000
-                                                               : 100'000);
+      workload.run(runtime.mutator, workload.name == "trees" ? 14
+                                    : workload.name == "lists" || workload.name == "sieve"
+                                        ? 1000
+                                        : 100'000);
       Statistics statistics = runtime.statistics();
       EXPECT_GT(statistics.collections(), 0U);
       statistics.collection_time = statistics.longest_pause = {};

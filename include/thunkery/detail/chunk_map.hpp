@@ -24,7 +24,7 @@ inline constexpr std::size_t max_small_size = block_size / 2;
 /// The part of a block's descriptor that fast paths read. While a block is condemned, its
 /// generation is the one that its survivors will have.
 enum class BlockState : std::uint8_t {
-  no_closures = 0,  // free, a stack, or outside every heap
+  no_closures = 0,  // free, or outside every heap
   young = 1,
   old = 2,
   evacuate = 4,
@@ -32,6 +32,7 @@ enum class BlockState : std::uint8_t {
   condemned = evacuate | mark,
   /// A hint for prefetching, on condemned blocks only: see Block::parents_first.
   parents_first = 16,
+  stacks = 32,
 };
 
 constexpr BlockState operator|(BlockState a, BlockState b) {

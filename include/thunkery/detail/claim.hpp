@@ -30,8 +30,10 @@ template <class Point, class... Arguments>
                                             Placement placement, Arguments&... arguments) {
   Registers& registers = point.mutator.registers();
   const Address start = registers.hp;
+  const auto& limit =
+      Point::interrupts == Interrupts::served ? registers.limit : registers.quiet_limit;
   if (placement == Placement::movable && bytes <= max_small_size &&
-      start + bytes <= registers.limit.load(std::memory_order_relaxed)) [[likely]] {
+      start + bytes <= limit.load(std::memory_order_relaxed)) [[likely]] {
     registers.hp = start + bytes;
     __builtin_prefetch(pointer_to<void>(start + prefetch_distance), 1);
     return start;

@@ -24,10 +24,16 @@ struct Registers {
   Address hp = 0;
   /// Allocation may not pass this. Any thread zeroes it to get the mutator's attention.
   std::atomic<Address> limit = 0;
+  /// The limit for checks that run no handler. A request that they would pass over leaves it be.
+  std::atomic<Address> quiet_limit = 0;
   /// The header of the top frame. The stack grows down.
   Address sp = 0;
   Address stack_limit = 0;
   gc::StackSegment* segment = nullptr;
+  /// The state of the thunks that the running stack is evaluating.
+  Value blackhole;
+  /// Steps are taken while their code is above this: 0, or the highest address to stop them.
+  Address trap = 0;
   KeepAlive* kept = nullptr;
 };
 

@@ -51,6 +51,14 @@ struct Reload {
   const Value* spilled;
 };
 
+/// Makes a slow path of a function that has no use for the spilled values.
+template <auto Function, class... Parameters>
+auto with_kept(Mutator& mutator, std::span<Value> kept, std::span<Value> arguments,
+               Parameters... parameters) {
+  const KeepAlive keep{mutator.registers(), kept};
+  return Function(mutator, arguments, parameters...);
+}
+
 /// Calls `SlowPath(mutator, spilled, parameters...)`, where `spilled` holds the values among the
 /// safe point's kept variables and `arguments`.
 template <auto SlowPath, class Point, class Arguments, class... Parameters>

@@ -50,9 +50,17 @@ constexpr Tag tag_for(Kind kind, std::size_t index) {
   switch (kind) {
     case Kind::constructor:
       return constructor_tag(index);
+    case Kind::function:
+      return arity_tag(index);
     case Kind::reference:
     case Kind::array:
+    case Kind::opaque:
+    case Kind::ephemeron:
+    case Kind::stack:
       return Tag::last;
+    case Kind::thunk:
+    case Kind::selector:
+    case Kind::reentrant:
     case Kind::frame:
     case Kind::filler:
       break;
@@ -60,16 +68,28 @@ constexpr Tag tag_for(Kind kind, std::size_t index) {
   return Tag::unknown;
 }
 
+/// What puts a payload word at a multiple of 8.
+constexpr Alignment alignment_for(std::size_t word) {
+  return word % 2 == 0 ? Alignment::odd : Alignment::even;
+}
+
+/// The payload words before T's own fields: a thunk's state.
+template <class T>
+inline constexpr std::size_t hidden_words = is_thunk(T::kind) ? 1 : 0;
+
+template <class T, std::size_t Index>
+inline constexpr std::size_t field_word = hidden_words<T> + field_offset<T, Index> / word_size;
+
 template <class T, std::size_t Index>
 constexpr void describe_field(InfoTable& table) {
   using Field = FieldType<T, Index>;
   static_assert(ValueType<Field> || RawType<Field>,
                 "A field is a Value, a Ref, a number, an enum or a native pointer.");
-  constexpr std::size_t word = field_offset<T, Index> / word_size;
+  constexpr std::size_t word = field_word<T, Index>;
   if constexpr (ValueType<Field>) {
     table.pointer_mask |= std::uint32_t{1} << word;
   } else if (size_of<Field> > word_size && table.alignment == Alignment::any) {
-    table.alignment = word % 2 == 0 ? Alignment::odd : Alignment::even;
+    table.alignment = alignment_for(word);
   }
 }
 
@@ -79,7 +99,9 @@ inline constexpr InfoTable description = [] {
   InfoTable table;
   table.kind = T::kind;
   if constexpr (T::kind == Kind::constructor) table.index = T::constructor_index;
+  if constexpr (T::kind == Kind::function) table.index = T::table_arity;
   table.tag = tag_for(table.kind, table.index);
+  table.pointer_mask = table.payload_words = hidden_words<T>;
   if constexpr (HasLength<T>) {
     table.layout = T::layout;
     table.payload_words = InfoTable::variable_size;
@@ -87,8 +109,8 @@ inline constexpr InfoTable description = [] {
   } else if constexpr (!std::is_empty_v<T>) {
     static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= 8,
                   "The collector moves closures as bytes and aligns them to at most 8.");
-    table.payload_words = (sizeof(T) + word_size - 1) / word_size;
-    if (alignof(T) > word_size) table.alignment = Alignment::odd;
+    table.payload_words = hidden_words<T> + (sizeof(T) + word_size - 1) / word_size;
+    if (alignof(T) > word_size) table.alignment = alignment_for(hidden_words<T>);
     [&]<std::size_t... Index>(std::index_sequence<Index...>) {
       (describe_field<T, Index>(table), ...);
     }
@@ -107,7 +129,7 @@ inline constexpr std::uint32_t ref_mask = [] {
     return []<std::size_t... Index>(std::index_sequence<Index...>) {
       return (0U | ... |
               (ValueType<FieldType<T, Index>> && !std::same_as<FieldType<T, Index>, Value>
-                   ? 1U << field_offset<T, Index> / word_size
+                   ? 1U << field_word<T, Index>
                    : 0U));
     }
     (std::make_index_sequence<field_count<T>>{});
@@ -151,16 +173,22 @@ const void* table_end() {
 }
 
 /// Like register_table(), but first checks that the toolchain left `expected` before `end`.
-struct Registration {
-  Registration(const void* end, const InfoTable& expected, const char* name);
-  Info info{0};
+Info register_expected(const void* end, const InfoTable& expected, const char* name);
+
+struct CallNow {
+  explicit CallNow(void (*function)()) { function(); }
 };
 
 template <class T>
 struct Registered {
+  static inline constinit Info info{0};
+
+  static void enrol() {
+    if (info.header() == 0)
+      info = register_expected(table_end<T>(), description<T>, type_name<T>.data());
+  }
   // The priority lets the embedder's own static constructors allocate.
-  [[gnu::init_priority(101)]] static inline const Registration table{table_end<T>(), description<T>,
-                                                                     type_name<T>.data()};
+  [[gnu::init_priority(101)]] static inline const CallNow at_start{enrol};
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::detail

@@ -1,24 +1,24 @@
-// The entry code of the library's frames, and the slow paths of the inline stack operations.
-#include "thunkery/stack.hpp"
-
+// The entry code of the library's plain frames, and the slow paths of the inline stack operations.
+#include "gc/stacks/frames.hpp"
 #include <absl/strings/str_format.h>
-
 #include <stdexcept>
-
 #include "closures/errors.hpp"
 #include "gc/mutator/mutator_core.hpp"
-#include "gc/roots/stack_frames.hpp"
+#include "thunkery/exception.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
+
 namespace {
+
+gc::StackCore& stack_of(Mutator& mutator) { return mutator.core().machine().stack(); }
 
 // Entry code computes its return step before its own roots end, so by the time that the step
 // runs, the frame that it chose may be gone. These frames therefore look at the stack afresh.
 Step return_past_spent_frames(Mutator& mutator, Value value) {
-  mutator.core().stack().drop_spent_frames();
-  const Step step = return_value(mutator, value);
-  if (step.code == &detail::RootFrame::entry) fatal("a value was returned past a live Root");
-  return step;
+  if (gc::is_any_of<detail::RootFrame>(stack_of(mutator).uncover())) {
+    fatal("a value was returned past a live Root");
+  }
+  return return_value(mutator, value);
 }
 
 }  // namespace
@@ -32,6 +32,18 @@ THUNKERY_ENTRY(detail::RootFrame, mutator, value) {
   return return_past_spent_frames(mutator, value);
 }
 
+THUNKERY_ENTRY(gc::RetryFrame, mutator, ignored) {
+  const auto [code, value] = pop<gc::RetryFrame>(mutator);
+  return {code, value};
+}
+
+THUNKERY_ENTRY(detail::TryFrame, mutator, value) {
+  pop<detail::TryFrame>(mutator);
+  const Closure& handler = stack_of(mutator).uncover();
+  mutator.registers().sp += handler.size_in_words() * word_size;
+  return return_value(mutator, value);
+}
+
 Address detail::push_root_slowly(Mutator& mutator) {
   return mutator.core().grow_stack(words_of<RootFrame> * word_size);
 }
@@ -42,30 +54,17 @@ Address detail::push_slowly(Mutator& mutator, std::span<Value> kept, std::size_t
 }
 
 void detail::pop_root_slowly(Mutator& mutator, Address frame) noexcept {
-  mutator.core().stack().end_root(frame);
+  stack_of(mutator).end_root(frame);
 }
 
 void detail::uncover_frame(Mutator& mutator, Info wanted) {
-  mutator.core().stack().drop_spent_frames();
-  const Info top = pointer_to<Closure>(mutator.registers().sp)->info();
+  const Info top = stack_of(mutator).uncover().info();
   if (top == wanted) return;
   throw std::logic_error{
       absl::StrFormat("thunkery: cannot pop %s, because the top frame is %s", wanted->name(),
                       top == info_of<RootFrame>() ? "that of a live Root" : top->name())};
 }
 
-void detail::touch_segment(Mutator& mutator, gc::StackSegment& segment) noexcept {
-  mutator.core().stack().touch(segment);
-}
-
-detail::RunScope::RunScope(Mutator& mutator)
-    : mutator_{mutator}, segment_{mutator.registers().segment}, sp_{mutator.registers().sp} {
-  Address top = sp_ - word_size;
-  if (top < mutator.registers().stack_limit) top = mutator.core().grow_stack(word_size);
-  Closure::create(top, info_of<gc::StopFrame>());
-  mutator.registers().sp = top;
-}
-
-detail::RunScope::~RunScope() { mutator_.core().stack().unwind_to(segment_, sp_); }
+void detail::touch_segment(gc::StackSegment& segment) noexcept { segment.owner->touch(segment); }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

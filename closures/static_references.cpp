@@ -1,0 +1,69 @@
+#include "closures/static_references.hpp"
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+void StaticReferences::add(Code* code, const Srt& table) {
+  const std::scoped_lock lock{mutex_};
+  tables_.emplace(code, &table);
+}
+
+void StaticReferences::remove(Code* code, const Srt& table) {
+  const std::scoped_lock lock{mutex_};
+  const auto [first, last] = tables_.equal_range(code);
+  tables_.erase(std::find(first, last, Entry{code, &table}));
+}
+
+void StaticReferences::visit_tables_of(Code* code, absl::FunctionRef<void(const Srt&)> visit) {
+  const std::scoped_lock lock{mutex_};
+  const auto [first, last] = tables_.equal_range(code);
+  std::for_each(first, last, [&](const Entry& entry) { visit(*entry.second); });
+}
+
+void StaticReferences::visit_all_tables(absl::FunctionRef<void(const Srt&)> visit) {
+  const std::scoped_lock lock{mutex_};
+  for (const Entry& entry : tables_) visit(*entry.second);
+}
+
+Value* StaticReferences::add_root(Value value) {
+  SidePtr<Value> slot = make_side<Value>(value);
+  const std::scoped_lock lock{mutex_};
+  roots_.insert(slot.get());
+  return slot.release();
+}
+
+bool StaticReferences::remove_root(Value* slot) {
+  const std::scoped_lock lock{mutex_};
+  if (roots_.erase(slot) == 0) return false;
+  SideFree{}(slot);
+  return true;
+}
+
+bool StaticReferences::has_root(Value* slot) {
+  const std::scoped_lock lock{mutex_};
+  return roots_.contains(slot);
+}
+
+void StaticReferences::visit_roots(absl::FunctionRef<void(const Value&)> visit) {
+  const std::scoped_lock lock{mutex_};
+  for (const Value* root : roots_) visit(*root);
+}
+
+StaticReferences& static_references() {
+  static auto* const references = new StaticReferences;
+  return *references;
+}
+
+Srt::Srt(Code* code, std::vector<const Value*> statics, std::vector<Code*> other_code)
+    : code_{code}, statics_{std::move(statics)}, other_code_{std::move(other_code)} {
+  if (std::count(statics_.begin(), statics_.end(), nullptr) != 0) {
+    throw std::invalid_argument{"thunkery: an Srt was given a null pointer for a static"};
+  }
+  static_references().add(code, *this);
+}
+
+Srt::~Srt() { static_references().remove(code_, *this); }
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

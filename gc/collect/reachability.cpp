@@ -1,0 +1,158 @@
+#include "gc/collect/reachability.hpp"
+#include "gc/collect/discoveries.hpp"
+#include "gc/collect/tracer.hpp"
+#include "gc/heap_core.hpp"
+#include "gc/mutator/mutator_core.hpp"
+#include "gc/stacks/frames.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+namespace {
+
+/// One instance of the tracing loop, with the ways into it.
+template <class Check>
+class TracingWith final : public Tracing, public RootVisitor {
+ public:
+  TracingWith(HeapCore& heap, const Plan& plan, WorkList& work, Discoveries& found, Check check)
+      : heap_{heap}, statics_{found.statics}, tracer_{heap.generations,
+                                                      work,
+                                                      found,
+                                                      plan.ceiling,
+                                                      heap.collection_number(),
+                                                      check} {}
+  ~TracingWith() { heap_.counters.selectors_evaluated += tracer_.selectors_evaluated(); }
+  TracingWith(const TracingWith&) = delete;
+  TracingWith& operator=(const TracingWith&) = delete;
+
+  bool add_root(Value& slot) override { return tracer_.add_root(slot); }
+  void finish() override { tracer_.finish(); }
+  void add_frame(const Closure& frame) override {
+    ++heap_.counters.frames_scanned;
+    scan(frame);
+  }
+
+  void add_frames(StackCore& stack, StackCore::Scope scope) override {
+    std::size_t frames = 0;
+    stack.scan(scope, [&](const Closure& frame) {
+      ++frames;
+      return scan(frame);
+    });
+    heap_.counters.frames_scanned += frames;
+  }
+
+  void operator()(std::span<Value> roots) override {
+    for (Value& root : roots) tracer_.add_root(root);
+    tracer_.flush();
+    visited_bytes_ += roots.size_bytes();
+  }
+
+  /// The roots that the embedder's code does not show.
+  void add_heap_roots(Extent extent) {
+    if (traces_old(extent)) {
+      for (const Block& block : heap_.handles.blocks()) {
+        for (Value& slot : HandleTable::slots_of(block)) tracer_.add_heap_root(slot);
+      }
+      return;
+    }
+    std::size_t slots = 0;
+    heap_.generations.remembered.drain([&](Value& slot) {
+      ++slots;
+      tracer_.add_heap_root(slot);
+    });
+    heap_.counters.remembered_slots_scanned += slots;
+    heap_.cafs.trace_young(*this);
+  }
+
+  [[nodiscard]] std::size_t visited_bytes() const { return visited_bytes_; }
+
+ private:
+  [[gnu::always_inline]] bool scan(const Closure& frame) {
+    if (!std::same_as<Check, NoCheck> && statics_.is_active()) {
+      statics_.note_code(is_any_of<RetryFrame>(frame) ? read_frame<RetryFrame>(frame).code
+                                                      : frame.info().entry());
+    }
+    bool young = false;
+    frame.for_each_slot([&](Value& slot) { young |= tracer_.add_root(slot); });
+    return young;
+  }
+
+  HeapCore& heap_;
+  StaticTracing& statics_;
+  Tracer<Check> tracer_;
+  std::size_t visited_bytes_ = 0;
+};
+
+/// Traces until nothing that is held strongly is left.
+void finish_strong(Tracing& tracing, Discoveries& found) {
+  do {
+    tracing.finish();
+  } while (found.stacks.trace_reached(tracing) || found.statics.trace_noted(tracing));
+}
+
+/// The same for what lives because something else does.
+void finish_conditional(Tracing& tracing, Discoveries& found) {
+  do {
+    finish_strong(tracing, found);
+  } while (found.ephemerons.trace_noted(tracing) || found.stacks.trace_wanted(tracing));
+}
+
+template <class Check>
+void trace_roots(HeapCore& heap, Extent extent, TracingWith<Check>& tracing, Discoveries& found,
+                 Outcome& outcome) {
+  tracing.add_heap_roots(extent);
+  heap.mutator->machine().for_each_in_use([&](StackCore& stack, Code* running_code) {
+    tracing.add_root(stack.closure);
+    found.stacks.reach(stack);
+    if (found.statics.is_active()) found.statics.note_code(running_code);
+  });
+  found.stacks.trace_reached(tracing);
+
+  RootVisitor& visitor = tracing;
+  heap.mutator->visit_kept(visitor);
+  heap.raised.for_each(visitor);
+  for (const ExternalRoots* roots : heap.external_roots) roots->visit(visitor);
+  outcome.external_roots = tracing.visited_bytes();
+  finish_strong(tracing, found);
+}
+
+}  // namespace
+
+void trace_survivors(HeapCore& heap, const Plan& plan, WorkList& work, Outcome& outcome) {
+  Statistics& counters = heap.counters;
+  const auto root_words = [&] {
+    return counters.remembered_slots_scanned + 2 * counters.frames_scanned;
+  };
+  const std::uint64_t root_words_before = root_words();
+  Discoveries found{.stacks = {heap.stacks, plan.extent, heap.collection_number()},
+                    .statics = {heap.cafs, plan.extent},
+                    .ephemerons = {heap.ephemerons, plan.extent}};
+
+  // The loop that most of the work goes through pays for no ephemeron, SRT or verifier.
+  Observer* watcher = heap.tracing_watcher();
+  TracingWith careful{heap, plan, work, found, [&](const Value& slot) {
+                        found.ephemerons.wake_if_awaited(slot);
+                        if (watcher != nullptr) watcher->before_following(heap, slot);
+                      }};
+  if (watcher != nullptr || found.statics.is_active()) {
+    trace_roots(heap, plan.extent, careful, found, outcome);
+  } else {
+    TracingWith fast{heap, plan, work, found, NoCheck{}};
+    trace_roots(heap, plan.extent, fast, found, outcome);
+  }
+
+  finish_conditional(careful, found);
+  found.ephemerons.bury_dead_keys(careful);
+  // Again, for what the finalizers have resurrected. That holds no finalizer, as all are roots.
+  finish_conditional(careful, found);
+  found.ephemerons.bury_dead_keys(careful);
+
+  found.ephemerons.sweep();
+  found.stacks.sweep();
+  heap.resources.sweep(plan.extent);
+  counters.identities_examined += heap.identities.sweep(plan.extent);
+  counters.ephemerons_examined += found.ephemerons.examined();
+  if (traces_old(plan.extent)) counters.cafs_reset += heap.cafs.reset_unreached();
+  outcome.roots = static_cast<std::size_t>(root_words() - root_words_before) * word_size;
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -1,0 +1,113 @@
+#include "gc/machine/exceptions.hpp"
+#include <array>
+#include <memory>
+#include "closures/errors.hpp"
+#include "gc/mutator/mutator_core.hpp"
+#include "thunkery/resource.hpp"
+#include "thunkery/static_closure.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+namespace {
+
+using Cause = Failure::Cause;
+
+struct Raiser : detail::OfKind<Kind::reentrant> {
+  Value exception;
+  static Code entry;
+};
+
+THUNKERY_ENTRY(Raiser, mutator, self) {
+  return raise(mutator, detail::payload_of<Raiser>(self.bits()).exception);
+}
+
+struct NativeException : detail::OfKind<Kind::opaque> {
+  /// Owns a std::exception_ptr.
+  Ref<Resource> held;
+};
+
+struct FailureStatics {
+  explicit FailureStatics(Cause cause)
+      : failure{make_static<Failure>(cause)}, raiser{make_static<Raiser>(failure)} {}
+  Ref<Failure> failure;
+  Value raiser;
+};
+
+const FailureStatics& statics_for(Cause cause) {
+  static const std::array all{FailureStatics{Cause::loop}, FailureStatics{Cause::deadlock},
+                              FailureStatics{Cause::stack_overflow},
+                              FailureStatics{Cause::heap_exhausted}};
+  return all.at(static_cast<std::size_t>(cause));
+}
+
+}  // namespace
+
+Ref<Failure> failure(Cause cause) { return statics_for(cause).failure; }
+
+Raised::Raised(Mutator& mutator, Value raised)
+    : Raised{mutator, raised, "thunkery: " + name_of(raised) + " was raised and not caught"} {}
+
+Raised::Raised(Mutator& mutator, Value raised, const std::string& message)
+    : std::runtime_error{message},
+      heap_{&mutator.heap()},
+      value_{mutator.heap().core().raised.add(raised)} {}
+
+LoopError::LoopError(Mutator& mutator)
+    : Raised{mutator, failure(Cause::loop), "thunkery: a loop: a thunk needs its own value"} {}
+
+DeadlockError::DeadlockError(Mutator& mutator)
+    : Raised{
+          mutator, failure(Cause::deadlock),
+          "thunkery: a deadlock: a suspended stack is evaluating this thunk; resume or drop that "
+          "stack, or set a wait handler"} {}
+
+StackOverflow::StackOverflow(Mutator& mutator)
+    : Raised{mutator, failure(Cause::stack_overflow),
+             "thunkery: the native stack would overflow: force(), apply() or run() is nested too "
+             "deeply; code that pushes frames and returns steps has no such limit"} {}
+
+Step detail::raise_now(Mutator& mutator, Value exception) {
+  return mutator.core().machine().raise(exception, gc::Timing::synchronous);
+}
+
+void gc::prepare_failures() { statics_for(Cause::loop); }
+
+Value gc::box_native_exception(Mutator& mutator, const std::exception_ptr& exception) {
+  // The unwinding of a cancelled thread is no C++ exception, so there is none to keep.
+  const std::runtime_error cancelled{"thunkery: the thread that was evaluating this was cancelled"};
+  const auto release = [](void* data) { delete static_cast<std::exception_ptr*>(data); };
+  const Ref<Resource> held = make_resource(
+      mutator, new std::exception_ptr{exception ? exception : std::make_exception_ptr(cancelled)},
+      0, release);
+  return make<NativeException>(mutator, held);
+}
+
+bool gc::is_native_exception(Value exception) { return exception.is<NativeException>(); }
+
+Value gc::raiser_of(Mutator& mutator, Value exception) {
+  if (exception.is<Failure>()) return statics_for(exception.as<Failure>()->cause).raiser;
+  return make<Raiser>(mutator, exception);
+}
+
+void gc::throw_as_native(Mutator& mutator, Value exception) {
+  if (is_native_exception(exception)) {
+    std::rethrow_exception(
+        *static_cast<std::exception_ptr*>(exception.as<NativeException>()->held->data));
+  }
+  if (!exception.is<Failure>()) throw Raised{mutator, exception};
+  switch (exception.as<Failure>()->cause) {
+    case Cause::loop:
+      throw LoopError{mutator};
+    case Cause::deadlock:
+      throw DeadlockError{mutator};
+    case Cause::stack_overflow:
+      throw StackOverflow{mutator};
+    case Cause::heap_exhausted:
+      break;
+  }
+  throw HeapExhausted{
+      "thunkery: the heap was exhausted, and that was raised again by a handler or by a thunk "
+      "that could not be resumed"};
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

@@ -1,0 +1,129 @@
+// A mutator's control state: which stack is running, and the native calls of the trampoline.
+#pragma once
+
+#include <absl/functional/function_ref.h>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <memory>
+#include "gc/stacks/stack_space.hpp"
+#include "thunkery/continuation.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+/// When an exception arises, which decides what becomes of the thunks under evaluation.
+enum class Timing : std::uint8_t {
+  /// From the computation itself, so each thunk raises it again.
+  synchronous,
+  /// From outside, with all that is left to do on the stack. The frames are frozen.
+  between_steps,
+  /// From outside, and it unwound a step's native frame. The innermost thunk cannot go on.
+  in_a_step,
+};
+
+class Machine {
+ public:
+  using Start = Step(void* context);
+  using WaitHandler = std::function<Step(Mutator&, Ref<Stack>)>;
+
+  /// Throws HeapExhausted.
+  Machine(Mutator& mutator, HeapCore& heap);
+  ~Machine();
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+
+  [[nodiscard]] StackCore& stack() const { return *current_; }
+  [[nodiscard]] StackCore& first_stack() const { return first_; }
+  /// The stack on which the innermost native call began. Requires that there is one.
+  [[nodiscard]] StackCore& home() const { return run_->home; }
+
+  /// Calls `visit(StackCore&, Code*)` with each stack that is a root, some more than once, and
+  /// with the code of each step that has a native frame, or null.
+  template <class Visit>
+  void for_each_in_use(Visit&& visit) const {
+    visit(*current_, nullptr);
+    for (const Run* run = run_; run != nullptr; run = run->outer) visit(run->home, run->code);
+  }
+
+  // In trampoline.cpp.
+
+  /// Begins with what `start` gives, if that is not null, and otherwise with `step`.
+  Value run(Step step, Start* start, void* context);
+  void switch_to(StackCore& target);
+  /// Finishes the running stack, and goes on with its home.
+  void finish_stack();
+
+  // In asynchronous.cpp. An asynchronous exception is put off until the step has ended, if a thunk
+  // could not otherwise be resumed.
+
+  /// For the exception being handled, which came from the embedder's handler or finalizer. False
+  /// if the caller should throw it on.
+  bool defer_interruption();
+  /// For the HeapExhausted being handled. Gives what `borrow` does if the step should be lent the
+  /// room to end. With 0, the caller should throw it on.
+  Address overdraw(absl::FunctionRef<Address()> borrow);
+  [[nodiscard]] bool is_deferring() const { return run_ != nullptr && run_->deferred != nullptr; }
+  /// At an interruptible check while deferring. Throws, if the step shows no sign of ending.
+  void lose_patience();
+
+  // In unwind.cpp.
+
+  /// Drops frames down to a handler, and gives the step that runs it. If there is none in this
+  /// native call, the step stops the trampoline, which throws.
+  Step raise(Value exception, Timing timing);
+
+  // In blackhole.cpp.
+
+  /// The step for forcing a thunk that is under evaluation.
+  Step enter_blackhole(Value thunk);
+  void set_wait_handler(WaitHandler handler);
+  /// Makes the closure of a stack that has none. A safe point.
+  Ref<Stack> closure_of(StackCore& stack);
+
+ private:
+  /// One native call of the trampoline.
+  struct Run {
+    explicit Run(Machine& its_machine);
+    ~Run();
+    Run(const Run&) = delete;
+    Run& operator=(const Run&) = delete;
+
+    Code* code = nullptr;
+    Machine& machine;
+    Run* outer;
+    StackCore& home;
+    FramePosition top_before;
+    std::exception_ptr deferred;
+    std::uint16_t patience = 0;
+    std::uint8_t overdrafts = 0;
+    bool is_delivering = false;
+    /// The trampoline was stopped by a raise, and its value is the exception.
+    bool has_raised = false;
+  };
+
+  class Unwinder;
+
+  /// Called with an exception that has escaped a step. Throws it on unless a handler takes it.
+  Step recover();
+  [[noreturn]] void deliver_deferred(Step next);
+  void defer();
+  static std::exception_ptr take_deferred(Run& run);
+  [[nodiscard]] bool step_has_a_thunk_to_lose() const;
+  Step thaw(Value thunk);
+  [[nodiscard]] bool should_check_that_owner_lives(const StackCore& owner);
+
+  Mutator& mutator_;
+  detail::Registers& registers_;
+  HeapCore& heap_;
+  StackCore& first_;
+  StackCore* current_;
+  Run* run_ = nullptr;
+  /// The latest exception from a handler or a finalizer, until it has left the trampoline.
+  std::exception_ptr interruption_;
+  /// Shared, so that it can replace itself while it runs.
+  std::shared_ptr<const WaitHandler> wait_handler_;
+  std::size_t waits_ = 0;
+};
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -1,0 +1,115 @@
+// The loop that takes steps, and the stack that it takes them on.
+#include <stdexcept>
+#include <utility>
+#include "gc/machine/exceptions.hpp"
+#include "gc/machine/native_stack.hpp"
+#include "gc/mutator/mutator_core.hpp"
+#include "gc/stacks/frames.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+namespace gc {
+namespace {
+
+StackCore& create_first_stack(HeapCore& heap) {
+  prepare_failures();
+  StackCore* stack = heap.stacks.create(SizeClass::whole_block, heap.sizing.max_capacity());
+  if (stack == nullptr) heap.throw_exhausted(block_size, false);
+  // It is a root of every collection, so it belongs in no list.
+  stack->is_listed_dirty = true;
+  return *stack;
+}
+
+}  // namespace
+
+Machine::Machine(Mutator& mutator, HeapCore& heap)
+    : mutator_{mutator},
+      registers_{mutator.registers()},
+      heap_{heap},
+      first_{create_first_stack(heap)},
+      current_{&first_} {
+  first_.start_running(registers_);
+}
+
+Machine::~Machine() {
+  first_.stop_running();
+  first_.finish();
+  heap_.stacks.destroy(first_);
+}
+
+[[gnu::always_inline]] inline Machine::Run::Run(Machine& its_machine)
+    : machine{its_machine},
+      outer{machine.run_},
+      home{*machine.current_},
+      top_before{machine.registers_.segment, machine.registers_.sp} {
+  if (outer != nullptr) {
+    // The outer step will not end soon after all.
+    if (outer->deferred != nullptr) std::rethrow_exception(take_deferred(*outer));
+    if (native_stack_is_nearly_full()) throw StackOverflow{machine.mutator_};
+  }
+  Address top = top_before.address - word_size;
+  if (top < machine.registers_.stack_limit) top = machine.mutator_.core().grow_stack(word_size);
+  machine.registers_.sp = address_of(Closure::create(top, info_of<StopFrame>()));
+  ++home.native_runs;
+  machine.run_ = this;
+}
+
+[[gnu::always_inline]] inline Machine::Run::~Run() {
+  if (machine.registers_.segment == top_before.segment) [[likely]] {
+    machine.registers_.sp = top_before.address;
+  } else {
+    machine.switch_to(home);
+    home.unwind_to(top_before);
+  }
+  machine.registers_.trap = 0;
+  --home.native_runs;
+  machine.run_ = outer;
+  if (outer == nullptr && machine.interruption_ != nullptr) machine.interruption_ = nullptr;
+}
+
+Value Machine::run(Step step, Start* start, void* context) {
+  Mutator& mutator = mutator_;
+  Run run{*this};
+  while (true) {
+    try {
+      if (start != nullptr) step = std::exchange(start, nullptr)(context);
+      while (address_of(step.code) > mutator.registers().trap) {
+        run.code = step.code;
+        step = step.code(mutator, step.value);
+      }
+      if (run.deferred != nullptr) deliver_deferred(step);
+      if (is_any_of<StopFrame>(detail::top_frame(mutator))) break;
+      throw std::logic_error{"thunkery: entry code returned a step with no code"};
+    } catch (...) {
+      step = recover();
+    }
+  }
+  if (run.has_raised) throw_as_native(mutator, step.value);
+  return step.value;
+}
+
+void Machine::switch_to(StackCore& target) {
+  std::exchange(current_, &target)->stop_running();
+  target.start_running(registers_);
+}
+
+void Machine::finish_stack() {
+  StackCore& finished = *current_;
+  switch_to(home());
+  finished.finish();
+}
+
+}  // namespace gc
+
+Value detail::run_from(Mutator& mutator, Step (*start)(void* context), void* context) {
+  return mutator.core().machine().run({}, start, context);
+}
+
+Value detail::force_slowly(Mutator& mutator, std::span<Value> value) {
+  // Not kept alive from here, or it would hold on to all that its value leads to.
+  const Value thunk = peek(std::exchange(value[0], {}));
+  return thunk.is_evaluated() ? thunk
+                              : mutator.core().machine().run(enter(thunk), nullptr, nullptr);
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

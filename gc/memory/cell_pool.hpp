@@ -1,0 +1,41 @@
+// Cells of one size, cut from blocks. They never move, and are freed one by one.
+#pragma once
+
+#include <cstddef>
+#include "gc/memory/block_pool.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+/// A free cell starts with the next one's address disguised as an immediate, so that tracing
+/// passes over it. A block's `occupied_words` counts its cells in use.
+class CellPool {
+ public:
+  CellPool(BlockPool& pool, std::size_t cell_bytes, BlockUse use, BlockState state)
+      : pool_{pool}, cell_bytes_{cell_bytes}, use_{use}, state_{state} {}
+
+  /// 0 if the pool cannot grow.
+  Address acquire(Ceiling ceiling);
+  void release(Address cell);
+
+  /// Requires that none of their slots is remembered.
+  void release_empty_blocks();
+  /// The same, if enough cells have come free to pay for looking.
+  void trim();
+
+  [[nodiscard]] std::size_t in_use() const { return in_use_; }
+  [[nodiscard]] const BlockList& blocks() const { return blocks_; }
+
+ private:
+  void add_to_free_list(Address cell);
+
+  BlockPool& pool_;
+  std::size_t cell_bytes_;
+  BlockUse use_;
+  BlockState state_;
+  BlockList blocks_;
+  Address first_free_ = 0;
+  std::size_t in_use_ = 0;
+  std::size_t released_since_trim_ = 0;
+};
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -1,0 +1,92 @@
+// Finalizers, resources and identities, as the embedder makes them.
+#include "thunkery/weak.hpp"
+#include <absl/cleanup/cleanup.h>
+#include <absl/strings/str_format.h>
+#include <stdexcept>
+#include "closures/errors.hpp"
+#include "gc/mutator/mutator_core.hpp"
+#include "thunkery/identity.hpp"
+#include "thunkery/resource.hpp"
+#include "thunkery/thunk.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+namespace {
+
+/// So that no sum of them can wrap around.
+constexpr std::uint64_t max_external_bytes = std::uint64_t{1} << 44U;
+
+/// Before `bytes` more are declared, so that the newcomer is not aged by its own collection.
+void make_way_for(gc::HeapCore& heap, std::uint64_t bytes) {
+  if (bytes > max_external_bytes) {
+    throw std::length_error{absl::StrFormat(
+        "thunkery: a resource cannot declare %d bytes; the most is %d", bytes, max_external_bytes)};
+  }
+  heap.resources.release_dead();
+  if (bytes == 0) return;
+  if (const auto extent = heap.resources.collection_due(heap.sizing)) {
+    heap.collect(*extent);
+    heap.resources.release_dead();
+  }
+}
+
+gc::ResourceRecord& record_of(Ref<Resource> resource) {
+  if (resource) return *resource->record;
+  throw std::invalid_argument{"thunkery: an immediate was given where a resource is needed"};
+}
+
+}  // namespace
+
+void detail::new_finalizer(Mutator& mutator, std::span<Value> key_and_function) {
+  const Ref<gc::Finalizer> closure =
+      make<gc::Finalizer>(mutator, 0, 0, 0, 0, nullptr, nullptr, false);
+  Value* handle = mutator.core().acquire_stable_handle(closure);
+  const gc::EphemeronView finalizer{handle->address()};
+  finalizer.finalizer()->handle = handle;
+  finalizer.key() = key_and_function[0];
+  finalizer.value() = key_and_function[1];
+  // Finding a handle may have collected.
+  if (!is_young(*handle)) mutator.heap().core().ephemerons.remembered.push(finalizer);
+}
+
+Ref<Resource> detail::new_resource(Mutator& mutator, std::span<Value> /*nothing*/, void* data,
+                                   std::size_t bytes, Release* release) {
+  if (release == nullptr)
+    throw std::invalid_argument{"thunkery: a resource needs a release function"};
+  absl::Cleanup release_on_failure = [&] { release(data); };
+  gc::HeapCore& heap = mutator.heap().core();
+  make_way_for(heap, bytes);
+  const Ref<Resource> resource = make<Resource>(mutator, data, nullptr);
+  gc::ResourceRecord& record = heap.resources.add(resource, data, release);
+  std::move(release_on_failure).Cancel();
+  payload_of<Resource>(resource.address()).record = &record;
+  heap.resources.declare(record, bytes);
+  return resource;
+}
+
+void detail::resize_resource(Mutator& mutator, std::span<Value> resource, std::size_t bytes) {
+  gc::HeapCore& heap = mutator.heap().core();
+  gc::ResourceRecord& record = record_of(resource[0].as<Resource>());
+  if (record.release == nullptr)
+    throw std::logic_error{"thunkery: this resource has been released"};
+  make_way_for(heap, bytes > record.bytes ? bytes : 0);
+  heap.resources.declare(record, bytes);
+}
+
+void release(Mutator& mutator, Ref<Resource> resource) {
+  mutator.heap().core().resources.release(record_of(resource));
+  detail::payload_of<Resource>(resource.address()).data = nullptr;
+}
+
+std::uint64_t identity(Mutator& mutator, Value value) {
+  value = peek(value);
+  if (value.is_immediate()) return value.bits();
+  if (!value.is_evaluated()) {
+    throw std::invalid_argument{absl::StrFormat(
+        "thunkery: %s has no identity, since it will be replaced by its value; force it first",
+        name_of(value))};
+  }
+  return mutator.heap().core().identities.number_of(value);
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

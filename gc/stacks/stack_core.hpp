@@ -1,0 +1,142 @@
+// A precise stack: a chain of segments that never move.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include "gc/memory/block_pool.hpp"
+#include "gc/stacks/segment.hpp"
+#include "thunkery/detail/registers.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+class StackSpace;
+
+/// Lies just before its first segment, so its address fits a word and can name it in a blackhole.
+class StackCore {
+ public:
+  enum class Status : std::uint8_t {
+    suspended,
+    running,
+    /// Nothing can resume it. It lasts for the sake of the thunks that it was evaluating.
+    frozen,
+    finished,
+  };
+
+  StackCore(StackSpace& space, SizeClass size);
+  ~StackCore();
+  StackCore(const StackCore&) = delete;
+  StackCore& operator=(const StackCore&) = delete;
+
+  static StackCore& owner_of(Value blackhole) { return *pointer_to<StackCore>(blackhole.bits()); }
+  [[nodiscard]] Value blackhole() const {
+    return Value::from_bits(static_cast<Word>(address_of(this)));
+  }
+  [[nodiscard]] SizeClass size() const { return size_; }
+  [[nodiscard]] Status status() const { return status_; }
+
+  void start_running(detail::Registers& registers);
+  void stop_running();
+  /// Both part a stack that is not running from its closure. The second drops its frames.
+  void freeze();
+  void finish();
+
+  /// The address for a new top frame, in a new segment if need be. 0 if none is to be had.
+  [[nodiscard]] Address make_room(std::size_t bytes, Ceiling ceiling);
+  /// Ends a root's frame. Frames above it move down, or else it goes when they have.
+  void end_root(Address frame);
+  /// Pops link frames and ended roots until the top frame is neither, and returns that.
+  Closure& uncover();
+  /// Pops everything above an earlier top.
+  void unwind_to(FramePosition top);
+
+  /// Moves the frames of `other`, from its top down to `last`, onto this stack, which becomes the
+  /// owner of their thunks. Requires make_room(other.bytes_to_copy(last)).
+  void take_frames(StackCore& other, FramePosition last);
+  /// Whole segments change hands, so only the frames in the segment of `last` are copied.
+  [[nodiscard]] std::size_t bytes_to_copy(FramePosition last) const {
+    return last.frame_end() - sp_of(*last.segment);
+  }
+  /// Drops every frame under `last`.
+  void cut_below(FramePosition last);
+
+  /// Notes a write into a segment.
+  void touch(StackSegment& segment);
+  /// For when nothing is young any more.
+  void mark_clean();
+  [[nodiscard]] bool is_dirty() const { return lowest_dirty_ != all_clean; }
+  /// Whether a minor collection that reached this stack would scan the segment.
+  [[nodiscard]] bool is_dirty(const StackSegment& segment) const {
+    return segment.dirty && segment.depth >= lowest_dirty_;
+  }
+
+  enum class Scope : bool { changed, all };
+
+  /// Calls `scan(Closure& frame)` on the frames in scope. It returns whether the frame will
+  /// still point to something young, in which case its segment stays dirty.
+  template <class Scan>
+  void scan(Scope scope, Scan&& scan) {
+    const std::uint32_t lowest = scope == Scope::all ? 0 : lowest_dirty_;
+    lowest_dirty_ = all_clean;
+    for (StackSegment* segment = top_; segment != nullptr && segment->depth >= lowest;
+         segment = segment->below) {
+      if (!segment->dirty && scope == Scope::changed) continue;
+      bool dirty = segment == top_ && status_ == Status::running;
+      for (Address at = sp_of(*segment), end = segment->end; at != end;) {
+        const Closure& frame = *pointer_to<Closure>(at);
+        at += frame.size_in_words() * word_size;
+        dirty |= scan(frame);
+      }
+      segment->dirty = dirty;
+      if (dirty) lowest_dirty_ = segment->depth;
+    }
+  }
+
+  [[nodiscard]] FramePosition top() const { return {top_, sp_of(*top_)}; }
+  [[nodiscard]] Address sp_of(const StackSegment& segment) const {
+    return &segment == top_ && registers_ != nullptr ? registers_->sp : segment.sp;
+  }
+  /// The first segment shares this object's memory.
+  [[nodiscard]] bool shares_memory_with(const StackSegment& segment) const {
+    return address_of(&segment) == address_of(this + 1);
+  }
+
+  /// Its Stack closure, or an immediate. A collection keeps this up to date, but not alive.
+  Value closure;
+  /// How many native calls of the trampoline began on it and have not returned.
+  std::uint32_t native_runs = 0;
+
+  // For StackSpace.
+  bool is_young = false;
+  bool is_listed_dirty = false;
+  StackCore* next = nullptr;
+  StackCore* next_dirty = nullptr;
+
+  // For StackTracing.
+  bool is_wanted = false;
+  std::uint64_t reached_in = 0;
+  StackCore* next_reached = nullptr;
+  StackCore* next_wanted = nullptr;
+  /// If it has not been reached: the lowest frame that a live thunk needs.
+  FramePosition last_needed;
+
+ private:
+  static constexpr std::uint32_t all_clean = UINT32_MAX;
+
+  void detach_closure(Status status);
+  void set_sp(Address sp) { (registers_ != nullptr ? registers_->sp : top_->sp) = sp; }
+  void set_top(StackSegment& segment);
+  /// Returns the segment below.
+  StackSegment* free_segment(StackSegment& segment);
+  void pop_segment() { set_top(*free_segment(*top_)); }
+
+  Status status_ = Status::suspended;
+  SizeClass size_;
+  /// The watermark: no segment of a lower depth is dirty.
+  std::uint32_t lowest_dirty_ = 0;
+  StackSpace& space_;
+  StackSegment* top_;
+  /// Null unless it is running.
+  detail::Registers* registers_ = nullptr;
+};
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

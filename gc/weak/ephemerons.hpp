@@ -1,0 +1,96 @@
+// What a heap keeps of its ephemerons and finalizers between collections.
+#pragma once
+
+#include <utility>
+#include "thunkery/weak.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+/// An ephemeron whose value is a function, and which a stable handle keeps alive.
+struct Finalizer : detail::OfKind<Kind::ephemeron> {
+  Word key_bits;
+  Word value_bits;
+  Word next;
+  Word next_waiting;
+
+  Value* handle;
+  /// The handle of the next in the queue.
+  Value* next_due;
+  /// Its key has died, and it now holds both key and function strongly.
+  bool is_due;
+};
+
+/// The collector's view of either type.
+class EphemeronView {
+ public:
+  explicit EphemeronView(Address address) : address_{address} {}
+
+  [[nodiscard]] Address address() const { return address_; }
+  [[nodiscard]] const Closure& closure() const { return *pointer_to<Closure>(address_); }
+  [[nodiscard]] Value& key() const { return word(offsetof(Ephemeron, key_bits)); }
+  [[nodiscard]] Value& value() const { return word(offsetof(Ephemeron, value_bits)); }
+  [[nodiscard]] Value& next() const { return word(offsetof(Ephemeron, next)); }
+  [[nodiscard]] Value& next_waiting() const { return word(offsetof(Ephemeron, next_waiting)); }
+
+  [[nodiscard]] bool is_empty() const { return key().bits() == 0; }
+  void clear() const { key() = value() = Value::from_bits(0); }
+  /// Null for a plain ephemeron.
+  [[nodiscard]] Finalizer* finalizer() const {
+    return closure().info() == info_of<Finalizer>() ? &detail::payload_of<Finalizer>(address_)
+                                                    : nullptr;
+  }
+
+ private:
+  [[nodiscard]] Value& word(std::size_t offset) const {
+    return *pointer_to<Value>(address_ + word_size + offset);
+  }
+
+  Address address_;
+};
+
+/// Ephemerons that will not move while they are listed, linked through one of their own words.
+template <Value& (EphemeronView::*Link)() const = &EphemeronView::next>
+class EphemeronList {
+ public:
+  [[nodiscard]] bool empty() const { return first_ == 0; }
+  void push(EphemeronView ephemeron) {
+    const Address rest = std::exchange(first_, ephemeron.address());
+    (ephemeron.*Link)() = Value::from_bits(static_cast<Word>(rest));
+  }
+  /// Requires that it is not empty.
+  EphemeronView pop() {
+    const EphemeronView first{first_};
+    first_ = (first.*Link)().bits();
+    return first;
+  }
+
+ private:
+  Address first_ = 0;
+};
+
+class FinalizerQueue {
+ public:
+  [[nodiscard]] bool empty() const { return first_ == nullptr; }
+  void push(Finalizer& finalizer) {
+    finalizer.is_due = true;
+    finalizer.next_due = std::exchange(first_, finalizer.handle);
+  }
+  /// Requires that it is not empty, and that no collection is running.
+  EphemeronView pop() {
+    const EphemeronView first{first_->address()};
+    first_ = first.finalizer()->next_due;
+    return first;
+  }
+
+ private:
+  Value* first_ = nullptr;
+};
+
+struct Ephemerons {
+  /// Invariant [missed-barrier]: it holds every old ephemeron with a young key or value. They are
+  /// never written to, so only a collection adds to it.
+  EphemeronList<> remembered;
+  FinalizerQueue due;
+};
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -1,0 +1,62 @@
+#include "gc/weak/resource_table.hpp"
+#include <algorithm>
+#include "closures/side_memory.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+ResourceTable::~ResourceTable() {
+  records_.drain([&](ResourceRecord& record) { dead_.push(record); });
+  release_dead();
+}
+
+ResourceRecord& ResourceTable::add(Value closure, void* data, Release* function) {
+  ResourceRecord& record =
+      *make_side<ResourceRecord>(nullptr, closure, data, function, 0U).release();
+  records_.add(record);
+  return record;
+}
+
+void ResourceTable::declare(ResourceRecord& record, std::uint64_t bytes) {
+  held_ = held_ - record.bytes + bytes;
+  if (bytes > record.bytes) {
+    declared_since_collection_ += bytes - record.bytes;
+  } else {
+    // Memory that is given back by hand needs no collection to find it.
+    declared_since_collection_ -= std::min(declared_since_collection_, record.bytes - bytes);
+  }
+  record.bytes = bytes;
+}
+
+void ResourceTable::release(ResourceRecord& record) noexcept {
+  declare(record, 0);
+  if (Release* function = std::exchange(record.release, nullptr)) function(record.data);
+}
+
+std::optional<Extent> ResourceTable::collection_due(const Sizing& sizing) const {
+  // A major collection costs about what is alive in the heap, so that much may build up first.
+  const std::uint64_t slack = std::max(sizing.live_bytes(), Sizing::base_footprint);
+  if (held_ > 2 * live_at_last_major_ + slack) return Extent::major;
+  if (declared_since_collection_ > sizing.nursery_bytes()) return Extent::minor;
+  return std::nullopt;
+}
+
+void ResourceTable::sweep(Extent extent) {
+  std::uint64_t live = 0;
+  records_.sweep(extent, [&](ResourceRecord& record, std::optional<Value> survivor) {
+    if (!survivor) return dead_.push(record);
+    record.closure = *survivor;
+    live += record.bytes;
+  });
+  declared_since_collection_ = 0;
+  if (traces_old(extent)) live_at_last_major_ = live;
+}
+
+void ResourceTable::release_dead() noexcept {
+  while (ResourceRecord* record = dead_.pop()) {
+    held_ -= std::exchange(record->bytes, 0);
+    release(*record);
+    SideFree{}(record);
+  }
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

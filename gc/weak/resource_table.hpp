@@ -1,0 +1,54 @@
+// The resources that have yet to be released, and how they bring collections on.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include "gc/collect/sizing.hpp"
+#include "gc/weak/watch_list.hpp"
+#include "thunkery/resource.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+struct ResourceRecord {
+  ResourceRecord* next;
+  Value closure;
+  void* data;
+  /// Null once it has been called.
+  Release* release;
+  std::uint64_t bytes;
+};
+
+class ResourceTable {
+ public:
+  ResourceTable() = default;
+  /// Releases them all.
+  ~ResourceTable();
+  ResourceTable(const ResourceTable&) = delete;
+  ResourceTable& operator=(const ResourceTable&) = delete;
+
+  /// Throws std::bad_alloc.
+  ResourceRecord& add(Value closure, void* data, Release* function);
+  void declare(ResourceRecord& record, std::uint64_t bytes);
+  void release(ResourceRecord& record) noexcept;
+
+  /// The collection that what has been declared calls for, if any.
+  [[nodiscard]] std::optional<Extent> collection_due(const Sizing& sizing) const;
+  /// Only queues the dead: the embedder's code never runs in a collection.
+  void sweep(Extent extent);
+  void promote_all() { records_.promote_all(); }
+  [[nodiscard]] bool has_dead() const { return !dead_.empty(); }
+  void release_dead() noexcept;
+
+  [[nodiscard]] std::uint64_t held_bytes() const { return held_; }
+  [[nodiscard]] const WatchList<ResourceRecord>& records() const { return records_; }
+
+ private:
+  WatchList<ResourceRecord> records_;
+  IntrusiveList<ResourceRecord> dead_;
+  std::uint64_t held_ = 0;
+  std::uint64_t declared_since_collection_ = 0;
+  std::uint64_t live_at_last_major_ = 0;
+};
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

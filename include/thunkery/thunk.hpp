@@ -1,0 +1,196 @@
+// Thunks: values that are computed when they are first needed, and then remembered.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include "thunkery/allocate.hpp"
+#include "thunkery/entry.hpp"
+#include "thunkery/trampoline.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+/// The base of a thunk. Its fields are those of a constructor, and `make` gives a plain Value.
+///
+///   struct From : Thunk {
+///     Int n;
+///     Value compute(Mutator& mutator) { ... }
+///     static Code entry;
+///   };
+///   THUNKERY_THUNK(From)
+///
+/// `compute` runs on a copy of the fields, which are therefore not roots. It has two forms:
+///
+/// - Returning a Step, as generated code does. The thunk lets go of its fields at once. After an
+///   asynchronous exception it goes on from the step that it had reached.
+/// - Returning a Value, which is then evaluated. It may call force() and apply(). The thunk keeps
+///   its fields until it returns, and after an asynchronous exception starts again.
+struct Thunk {
+  static constexpr Kind kind = Kind::thunk;
+};
+
+/// Defines a thunk's entry code. Use it as THUNKERY_ENTRY is used, with no body.
+#define THUNKERY_THUNK(Type)                                     \
+  THUNKERY_ENTRY(Type, mutator, self) {                          \
+    return ::thunkery::detail::enter_thunk<Type>(mutator, self); \
+  }
+
+namespace detail {
+[[gnu::cold]] Value peek_slowly(Value thunk) noexcept;
+/// evaluate(), for a thunk in any state.
+Code evaluate_slowly;
+}  // namespace detail
+
+/// Evaluates as far as it can without running code. The result has a tag unless it is a thunk
+/// that has no value yet.
+[[gnu::always_inline]] inline Value peek(Value value) {
+  if (value.is_evaluated()) return value;
+  const Closure& closure = *pointer_to<Closure>(value.bits());
+  // Only a thunk's table has no tag to give.
+  if (closure.info()->tag != Tag::unknown) [[unlikely]] {
+    return closure.value();
+  }
+  const Value state = detail::thunk_state(value.bits());
+  if (state.is_evaluated()) return state;
+  return detail::is_unevaluated(state) ? value : detail::peek_slowly(value);
+}
+
+/// The step that evaluates `value` and returns the result to the top frame.
+[[gnu::always_inline]] inline Step evaluate(Mutator& mutator, Value value) {
+  value = peek(value);
+  return value.is_evaluated() ? return_value(mutator, value) : enter(value);
+}
+
+namespace detail {
+
+template <class T, class = std::make_index_sequence<field_count<T>>>
+struct CaseOf;
+
+template <class T, std::size_t... Index>
+struct CaseOf<T, std::index_sequence<Index...>> {
+  template <class Point>
+  [[gnu::always_inline]] static Step begin(const Point& point, Value value,
+                                           FieldType<T, Index>... fields) {
+    Registers& registers = point.mutator.registers();
+    if constexpr (Point::interrupts == Interrupts::served) poll_keeping(point, value, fields...);
+    if (registers.sp - FrameAccess<T>::bytes < registers.stack_limit) [[unlikely]] {
+      FrameAccess<T>::write(claim_frame(point, FrameAccess<T>::bytes, value, fields...), fields...);
+      return {evaluate_slowly, value};
+    }
+    // Before any store, so that the compiler can share this with the caller's own peek().
+    value = peek(value);
+    Code* code =
+        value.is_evaluated() ? &T::entry : pointer_to<Closure>(value.bits())->info().entry();
+    registers.sp -= FrameAccess<T>::bytes;
+    FrameAccess<T>::write(registers.sp, fields...);
+    return {code, value};
+  }
+};
+
+}  // namespace detail
+
+/// Pushes a frame, and gives the step that evaluates `value` for it: the start of a `case`.
+/// A safe point, which keeps `value`.
+template <detail::FrameType T>
+[[gnu::always_inline]] inline Step evaluate_for(Site auto&& site, Value value, auto&&... fields) {
+  return detail::CaseOf<T>::begin(detail::safe_point(site), value, fields...);
+}
+
+namespace detail {
+
+/// Takes the place of an update frame while hand-written code computes the thunk.
+struct RestartFrame : Frame {
+  Value thunk;
+  static Code entry;
+};
+
+struct Claim {
+  Value thunk;
+  bool won;
+};
+
+/// Makes room for the frame, which may collect, and claims the thunk if it is still to be had.
+Claim claim_slowly(Mutator& mutator, Value thunk, Info frame);
+/// Hands a thunk from its hand-written code to the value, not yet evaluated, that the code gave.
+Step hand_over(Mutator& mutator, Value thunk, Value value);
+Value force_slowly(Mutator& mutator, std::span<Value> value);
+
+/// So that a thunk which has started keeps nothing alive. No barrier is needed for an immediate.
+template <class T>
+[[gnu::always_inline]] inline void clear_fields(Value thunk) {
+  for (std::size_t word = 1; word < description<T>.payload_words; ++word) {
+    if ((description<T>.pointer_mask >> word & 1U) != 0)
+      pointer_to<Value>(thunk.bits())[1 + word] = {};
+  }
+}
+
+template <class T>
+[[gnu::always_inline]] inline Step enter_thunk(Mutator& mutator, Value self) {
+  constexpr bool gives_step = std::same_as<decltype(std::declval<T&>().compute(mutator)), Step>;
+  using Update = std::conditional_t<gives_step, UpdateFrame, RestartFrame>;
+  Registers& registers = mutator.registers();
+  const Address top = registers.sp - FrameAccess<Update>::bytes;
+  const bool in_tail_position = gives_step && top_frame(mutator).info() == info_of<UpdateFrame>();
+  if (is_unevaluated(thunk_state(self.bits())) && top >= registers.stack_limit && !in_tail_position)
+      [[likely]] {
+    thunk_state(self.bits()) = registers.blackhole;
+    FrameAccess<Update>::write(top, self);
+    registers.sp = top;
+  } else {
+    const Claim claim = claim_slowly(mutator, self, info_of<Update>());
+    if (!claim.won) return {evaluate_slowly, claim.thunk};
+    self = claim.thunk;
+  }
+
+  T fields = payload_of<T>(self.bits());
+  if constexpr (gives_step) {
+    clear_fields<T>(self);
+    return fields.compute(mutator);
+  } else {
+    const Value value = fields.compute(mutator);
+    self = pop<RestartFrame>(mutator).thunk;
+    clear_fields<T>(self);
+    if (!value.is_evaluated()) return hand_over(mutator, self, value);
+    update(mutator, self, value);
+    return return_value(mutator, value);
+  }
+}
+
+struct Selector : OfKind<Kind::selector> {
+  /// As `field`, this selects the selectee itself. Only the collector makes those.
+  static constexpr std::uint16_t whole = UINT16_MAX;
+
+  Value selectee;
+  std::uint16_t field;
+  /// The collection that last tried to evaluate it.
+  std::uint16_t tried_in;
+
+  Step compute(Mutator& mutator);
+  static Code entry;
+};
+
+[[noreturn, gnu::cold]] void throw_bad_selector(std::size_t field);
+
+}  // namespace detail
+
+/// Evaluates `value`. If it has a tag, that is one inline test; otherwise this is a safe point,
+/// and throws what the evaluation raises.
+[[gnu::always_inline]] inline Value force(Site auto&& site, Value value) {
+  if (value.is_evaluated()) [[likely]] {
+    return value;
+  }
+  return detail::call_keeping<detail::force_slowly>(site, std::array{value});
+}
+
+/// A thunk for one field of `selectee`, which must evaluate to a constructor that is never stored
+/// into. Once that has been evaluated, the next collection selects the field and drops the rest.
+/// Throws std::out_of_range past field 65,534, and when forced if the field holds no value.
+[[gnu::always_inline]] inline Value make_selector(Site auto&& site, Value selectee,
+                                                  std::size_t field) {
+  if (field >= detail::Selector::whole) detail::throw_bad_selector(field);
+  return make<detail::Selector>(site, selectee, static_cast<std::uint16_t>(field),
+                                std::uint16_t{0});
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

@@ -1,0 +1,177 @@
+#include <stdexcept>
+#include <thread>
+
+#include "tests/support/lazy.hpp"
+
+namespace thunkery::test {
+namespace {
+
+std::atomic<int> computed = 0;
+
+struct Numbers : Thunk {
+  Int count;
+  Value compute(Mutator& mutator) const {
+    ++computed;
+    return range(mutator, 1, count);
+  }
+  static Code entry;
+};
+THUNKERY_THUNK(Numbers)
+
+const Value numbers = make_static<Numbers>(100);
+
+/// Each of these uses `numbers`, the last two through the first.
+struct Total : Thunk {
+  static Value compute(Mutator& mutator) {
+    collect(mutator);
+    return integer(static_cast<Int>(sum(force(mutator, numbers).as<Cons>())));
+  }
+  static Code entry;
+};
+THUNKERY_THUNK(Total)
+const Srt total_srt{Total::entry, {&numbers}};
+
+struct GetTotal : Function<1> {
+  static Value call(Mutator& mutator, Value /*unit*/) { return make<Total>(mutator); }
+  static Code entry;
+};
+THUNKERY_FUNCTION(GetTotal)
+
+struct ThenTotal : Frame {
+  static Code entry;
+};
+THUNKERY_ENTRY(ThenTotal, mutator, value) {
+  pop<ThenTotal>(mutator);
+  collect(mutator);
+  return call(mutator, make<GetTotal>(mutator), Value{});
+}
+const Srt get_total_srt{GetTotal::entry, {}, {Total::entry, ThenTotal::entry}};
+const Srt then_total_srt{ThenTotal::entry, {}, {GetTotal::entry}};
+
+const Value total = make_static<Total>();
+const Value get_total = make_static<GetTotal>();
+const Value holder = make_static<Pair>(Value{}, make_static<Pair>(numbers, Value{}));
+const Value naturals = make_static<From>(0);
+
+const Value exported = make_static<Numbers>(10);
+void* const exported_token = StablePointer{exported}.token();
+
+class CafTest : public LazyTest {
+ protected:
+  CafTest() { computed = 0; }
+
+  /// Whether `numbers` keeps its value over major collections while `root` is alive.
+  bool is_kept_by(Value root) {
+    const Root kept{mutator, root};
+    const Root weak{mutator, make_weak(mutator, force(mutator, numbers))};
+    major();
+    major();
+    return weak->key().has_value();
+  }
+};
+THUNKERY_PLAIN_AND_STRESSED(CafTest);
+
+TEST_P(CafTest, IsComputedOnceWhileItIsReachable) {
+  const Root kept{mutator, numbers};
+  for (int round = 0; round < 4; ++round) {
+    EXPECT_EQ(sum(force(mutator, numbers).as<Cons>()), 5050);
+    round % 2 == 0 ? minor() : major();
+  }
+  EXPECT_EQ(computed, 1);
+}
+
+TEST_P(CafTest, AnUnreachableOneIsFreedAndComputedAgain) {
+  EXPECT_FALSE(is_kept_by(Value{}));
+  EXPECT_GE(statistics().cafs_reset, 1U);
+  EXPECT_EQ(sum(force(mutator, numbers).as<Cons>()), 5050);
+  EXPECT_EQ(computed, 2);
+}
+
+TEST_P(CafTest, IsKeptThroughClosuresStaticsAndSrts) {
+  EXPECT_TRUE(is_kept_by(make<Cell>(mutator, numbers)));
+  EXPECT_TRUE(is_kept_by(make_array(mutator, 10'000, numbers)));
+  EXPECT_TRUE(is_kept_by(holder));
+  EXPECT_TRUE(is_kept_by(make<Total>(mutator)));
+  EXPECT_TRUE(is_kept_by(make<GetTotal>(mutator)));
+  EXPECT_TRUE(is_kept_by(get_total));
+  EXPECT_TRUE(is_kept_by(total));
+  EXPECT_TRUE(is_kept_by(make_ephemeron(mutator, Value{}, numbers)));
+  EXPECT_TRUE(is_kept_by(make_stack(mutator, get_total)));
+  const Root forwarding{mutator, stepping([&](Value /*held*/) { return give(holder); })};
+  const Root cell{mutator, make<Cell>(mutator, forwarding)};
+  force(mutator, forwarding);
+  EXPECT_TRUE(is_kept_by(cell));
+  EXPECT_EQ(computed, 1);
+}
+
+TEST_P(CafTest, IsKeptByAFrameAndByRunningCode) {
+  const Value result = run(mutator, [&] {
+    push<ThenTotal>(mutator);
+    EXPECT_TRUE(is_kept_by(Value{}));
+    return give(Value{});
+  });
+  EXPECT_EQ(result, integer(5050));
+  EXPECT_EQ(computed, 1);
+}
+
+TEST_P(CafTest, OnceEvaluatedItNoLongerKeepsWhatItsCodeUsed) {
+  const Root kept{mutator, total};
+  EXPECT_EQ(force_integer(total), 5050);
+  EXPECT_FALSE(is_kept_by(total));
+}
+
+TEST_P(CafTest, AStablePointerMadeBeforeMainKeepsIt) {
+  const Value caf = StablePointer::from_token(exported_token).get();
+  EXPECT_EQ(sum(force(mutator, caf).as<Cons>()), 55);
+  major();
+  EXPECT_EQ(sum(force(mutator, caf).as<Cons>()), 55);
+  EXPECT_EQ(computed, 1);
+}
+
+TEST_P(CafTest, AnSrtCountsOnlyWhileItExists) {
+  {
+    const Srt temporary{From::entry, {&numbers}};
+    EXPECT_TRUE(is_kept_by(make<From>(mutator, 0)));
+  }
+  EXPECT_FALSE(is_kept_by(make<From>(mutator, 0)));
+  EXPECT_THROW(Srt(From::entry, {nullptr}), std::invalid_argument);
+}
+
+TEST_P(CafTest, OnlyAThunkThatHasNotStartedCanBeMadeOne) {
+  const Value thunk = make<From>(mutator, 0);
+  const Value caf = make_static_copy(*thunk.closure());
+  EXPECT_EQ(force(mutator, caf).as<Stream>()->head, 0);
+  const Value weak = make_weak(mutator, Value{});
+  EXPECT_THAT([&] { make_static_copy(*weak.closure()); },
+              ThrowsMessage<std::invalid_argument>(HasSubstr("Ephemeron cannot be static")));
+}
+
+TEST(Caf, EachHeapHasItsOwnValue) {
+  computed = 0;
+  std::vector<std::jthread> threads;
+  threads.reserve(3);
+  for (int i = 0; i < 3; ++i) {
+    threads.emplace_back([] {
+      Runtime runtime;
+      const Root kept{runtime.mutator, holder};
+      for (int round = 0; round < 5; ++round) {
+        EXPECT_EQ(sum(force(runtime.mutator, numbers).as<Cons>()), 5050);
+        runtime.major();
+      }
+    });
+  }
+  threads.clear();
+  EXPECT_EQ(computed, 3);
+}
+
+TEST(Caf, AStreamAtItsHeadIsConsumedInConstantMemory) {
+  Runtime runtime{""};
+  Value stream = naturals;
+  for (Int i = 0; i < 10'000'000; ++i) stream = force(runtime.mutator, stream).as<Stream>()->tail;
+  EXPECT_EQ(force(runtime.mutator, stream).as<Stream>()->head, 10'000'000);
+  EXPECT_LT(runtime.statistics().peak_footprint_bytes, 33 * mib);
+  EXPECT_LT(runtime.statistics().peak_live_bytes, 100 * kib);
+}
+
+}  // namespace
+}  // namespace thunkery::test

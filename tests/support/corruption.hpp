@@ -1,0 +1,29 @@
+// Injecting one fault into a sound heap.
+#pragma once
+
+#include <cstring>
+
+#include "tests/support/lazy.hpp"
+
+namespace thunkery::test {
+
+/// Breaks one word at a time, expects exactly one report of it, and mends it again.
+class CorruptionTest : public ::testing::Test, public LazyRuntime {
+ protected:
+  void TearDown() override { EXPECT_EQ(violations(), ""); }
+
+  Violation expect_report(Invariant invariant, const void* slot, Word bad) {
+    Word good = 0;
+    std::memcpy(&good, slot, word_size);
+    std::memcpy(const_cast<void*>(slot), &bad, word_size);
+    const std::vector<Violation> found = verify(heap);
+    std::memcpy(const_cast<void*>(slot), &good, word_size);
+
+    EXPECT_EQ(found.size(), 1U) << (found.empty() ? "" : to_string(found.back()));
+    if (found.empty()) return {};
+    EXPECT_EQ(name(found[0].invariant), name(invariant)) << to_string(found[0]);
+    return found[0];
+  }
+};
+
+}  // namespace thunkery::test

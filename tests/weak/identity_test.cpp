@@ -1,0 +1,99 @@
+#include <set>
+#include <stdexcept>
+#include <unordered_map>
+
+#include "tests/support/lazy.hpp"
+
+namespace thunkery::test {
+namespace {
+
+class IdentityTest : public LazyTest {};
+THUNKERY_PLAIN_AND_STRESSED(IdentityTest);
+
+TEST_P(IdentityTest, IsStableAndIsNeverSharedOrReused) {
+  const Root list{mutator, cons(1)};
+  const std::uint64_t number = identity(mutator, list);
+  const Value constant = make_static<Cons>(1, List{});
+  std::set<std::uint64_t> seen{number, identity(mutator, constant)};
+  for (Int i = 0; i < 100; ++i) {
+    EXPECT_TRUE(seen.insert(identity(mutator, cons(1))).second);
+    EXPECT_TRUE(seen.insert(identity(mutator, integer(i))).second);
+    i % 10 == 9 ? major() : minor();
+    EXPECT_EQ(identity(mutator, list), number);
+  }
+  EXPECT_EQ(identity(mutator, Value::pointer(list.get().closure(), Tag::unknown)), number);
+  EXPECT_TRUE(seen.contains(identity(mutator, constant)));
+}
+
+TEST_P(IdentityTest, KeepsNothingAlive) {
+  const Root weak{mutator, make_weak(mutator, cons(1))};
+  identity(mutator, weak->key().value_or(Value{}));
+  major();
+  EXPECT_FALSE(weak->key());
+}
+
+TEST_P(IdentityTest, AThunkHasThatOfItsValueOnceItHasOne) {
+  const Root list{mutator, cons(1)};
+  const Root inner{mutator, delay(list)};
+  EXPECT_THAT([&] { identity(mutator, inner); },
+              ThrowsMessage<std::invalid_argument>(HasSubstr("force it first")));
+  force(mutator, delay(inner));
+  EXPECT_EQ(identity(mutator, inner), identity(mutator, list));
+}
+
+TEST(Identity, ATableNeedsNoRehashAndAMinorCollectionLooksOnlyAtYoungKeys) {
+  Runtime runtime;
+  std::unordered_map<std::uint64_t, Int> table;
+  Root<List> keys{runtime.mutator};
+  const auto add = [&](Int count) {
+    for (Int i = 0; i < count; ++i) {
+      keys = runtime.cons(static_cast<Int>(table.size()), keys);
+      table.emplace(identity(runtime.mutator, keys), keys->head);
+    }
+  };
+  add(100'000);
+  runtime.make_all_old();
+  add(10);
+  EXPECT_EQ(runtime.growth_of(&Statistics::identities_examined, [&] { runtime.minor(); }), 10U);
+  runtime.major();
+  for (List key = keys; key; key = key->tail)
+    ASSERT_EQ(table.at(identity(runtime.mutator, key)), key->head);
+}
+
+class StablePointerTest : public LazyTest {};
+THUNKERY_PLAIN_AND_STRESSED(StablePointerTest);
+
+TEST_P(StablePointerTest, ItsTokenKeepsTheValueUntilItIsFreed) {
+  void* token = StablePointer{heap, cons(3)}.token();
+  const Root weak{mutator, make_weak(mutator, StablePointer::from_token(token).get())};
+  make_all_old();
+  major();
+  EXPECT_EQ(StablePointer::from_token(token).get().as<Cons>()->head, 3);
+  StablePointer::from_token(token).free();
+  major();
+  EXPECT_FALSE(weak->key());
+}
+
+TEST_P(StablePointerTest, MisuseIsRefused) {
+  const auto refused = ThrowsMessage<std::logic_error>(HasSubstr("has been freed"));
+  for (const StablePointer pointer : {StablePointer{heap, cons(1)}, StablePointer{integer(1)}}) {
+    pointer.free();
+    EXPECT_THAT([&] { static_cast<void>(pointer.get()); }, refused);
+    EXPECT_THAT([&] { pointer.free(); }, refused);
+  }
+  EXPECT_THAT([] { StablePointer::from_token(nullptr).free(); }, refused);
+  EXPECT_THAT([&] { StablePointer{cons(1)}; },
+              ThrowsMessage<std::invalid_argument>(HasSubstr("needs its heap")));
+}
+
+TEST(StablePointer, OneThatIsNeverFreedEndsWithItsHeap) {
+  std::optional<StablePointer> pointer;
+  {
+    Runtime runtime;
+    pointer.emplace(runtime.heap, runtime.cons(1));
+  }
+  EXPECT_THROW(static_cast<void>(pointer->get()), std::logic_error);
+}
+
+}  // namespace
+}  // namespace thunkery::test

@@ -1,0 +1,74 @@
+#include "verify/stacks.hpp"
+#include <absl/strings/str_format.h>
+#include "gc/stacks/frames.hpp"
+#include "thunkery/continuation.hpp"
+#include "thunkery/thunk.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::verifier {
+
+void StackChecker::check_frames() {
+  SideSet<const gc::StackCore*> seen;
+  heap_.stacks.dirty.for_each([&](const gc::StackCore& stack) { seen.insert(&stack); });
+  if (heap_.mutator != nullptr) {
+    heap_.mutator->machine().for_each_in_use(
+        [&](const gc::StackCore& stack, Code* /*code*/) { seen.insert(&stack); });
+  }
+  for_each_stack(heap_, [&](const gc::StackCore& stack) {
+    stacks_.insert(&stack);
+    const bool is_root =
+        heap_.mutator != nullptr && &stack == &heap_.mutator->machine().first_stack();
+    slots_.check({.root = "the closure of a stack"}, stack.closure,
+                 is_root || stack.is_young ? Seen::always : Seen::never);
+    check_frames(stack, stack.is_young || seen.contains(&stack));
+  });
+}
+
+void StackChecker::check_frames(const gc::StackCore& stack, bool is_seen) {
+  for (const auto* segment = stack.top().segment; segment != nullptr; segment = segment->below) {
+    const Closure* previous = nullptr;
+    for (Address at = stack.sp_of(*segment); at < segment->end;) {
+      const Closure& frame = *pointer_to<const Closure>(at);
+      if (!check_header(frame, true, previous, findings_)) break;
+      const std::size_t words = size_within(frame, (segment->end - at) / word_size);
+      if (words == 0) {
+        findings_.bad_header(Invariant::closure_overrun, frame, previous,
+                             "starts a frame that runs past the end of its segment");
+        break;
+      }
+      slots_.check_fields(frame, is_seen && stack.is_dirty(*segment) ? Seen::always : Seen::never);
+      if (gc::is_any_of<detail::UpdateFrame, detail::RestartFrame>(frame)) {
+        updates_.push_back({&frame, &stack});
+      }
+      previous = &frame;
+      at += words * word_size;
+    }
+  }
+}
+
+void StackChecker::check_blackholes(std::span<const Closure* const> blackholes) {
+  SideSet<const Closure*> updated;
+  updated.reserve(updates_.size());
+  for (const auto [frame, stack] : updates_) {
+    const Value& thunk = frame->fields()[0];
+    const bool is_owned = thunk.is_pointer() && is_thunk(thunk.closure()->info()->kind) &&
+                          thunk.closure()->fields()[0] == stack->blackhole();
+    if (is_owned && updated.insert(thunk.closure()).second) continue;
+    findings_.bad_slot(Invariant::blackhole_owner, {.closure = frame, .root = {}}, thunk,
+                       is_owned ? "has another update frame" : "is not a blackhole of this stack");
+  }
+  for (const Closure* thunk : blackholes) {
+    if (updated.contains(thunk)) continue;
+    findings_.bad_slot(Invariant::blackhole_owner, {.closure = thunk, .root = {}},
+                       thunk->fields()[0],
+                       "makes it a blackhole, but no stack there has a frame to update it");
+  }
+}
+
+void StackChecker::check_closure(const Closure& stack) {
+  const gc::StackCore* core = detail::payload_of<Stack>(address_of(&stack)).core;
+  if (core == nullptr || (stacks_.contains(core) && core->closure == stack.value())) return;
+  findings_.bad_closure(Invariant::side_record, stack,
+                        absl::StrFormat("its frames at %p do not belong to it", core));
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::verifier

@@ -1,0 +1,46 @@
+// Checks every stack's frames, and the thunks that they are evaluating.
+#pragma once
+
+#include "closures/side_memory.hpp"
+#include "gc/mutator/mutator_core.hpp"
+#include "verify/slot_checker.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::verifier {
+
+/// Dead ones too, until a collection frees them.
+template <class Visit>
+void for_each_stack(const gc::HeapCore& heap, Visit visit) {
+  if (heap.mutator != nullptr) visit(heap.mutator->machine().first_stack());
+  heap.stacks.young.for_each(visit);
+  heap.stacks.old.for_each(visit);
+}
+
+class StackChecker {
+ public:
+  StackChecker(const gc::HeapCore& heap, SlotChecker& slots, Findings& findings)
+      : heap_{heap}, slots_{slots}, findings_{findings} {}
+
+  void check_frames();
+
+  // These require that no slot is bad.
+
+  /// Matches update frames with the heap's blackholes, one to one.
+  void check_blackholes(std::span<const Closure* const> blackholes);
+  void check_closure(const Closure& stack);
+
+ private:
+  void check_frames(const gc::StackCore& stack, bool is_seen);
+
+  struct Update {
+    const Closure* frame;
+    const gc::StackCore* stack;
+  };
+
+  const gc::HeapCore& heap_;
+  SlotChecker& slots_;
+  Findings& findings_;
+  SideSet<const gc::StackCore*> stacks_;
+  SideVector<Update> updates_;
+};
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::verifier

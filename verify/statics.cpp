@@ -1,0 +1,42 @@
+#include "verify/statics.hpp"
+#include "closures/registry.hpp"
+#include "closures/static_references.hpp"
+#include "thunkery/detail/thunk_state.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::verifier {
+
+namespace {
+
+void check_static(const Closure& closure, SlotChecker& slots, Findings& findings) {
+  if (!check_header(closure, false, nullptr, findings)) return;
+  const Owner owner{.closure = &closure, .root = {}};
+  const Value* state = is_thunk(closure.info()->kind) ? closure.fields() : nullptr;
+  closure.for_each_slot([&](const Value& slot) {
+    if (slot.is_immediate() || (&slot == state && detail::is_unevaluated(slot))) return;
+    if (gc::find_block(slot.address()) == nullptr) return slots.check_static_target(owner, slot);
+    findings.bad_slot(Invariant::static_points_into_heap, owner, slot,
+                      "is in a heap, where no collection will see this pointer to it");
+  });
+}
+
+void check_srt(const Srt& table, Findings& findings) {
+  Owner owner{.root = "the statics of an SRT"};
+  for (const Value* slot : table.statics()) {
+    if (slot->is_pointer() && slot->bits() != 0 &&
+        !registered_statics().contains(slot->address())) {
+      findings.bad_slot(Invariant::invalid_srt, owner, *slot, "is not a static closure");
+    }
+    ++owner.root_index;
+  }
+}
+
+}  // namespace
+
+void check_statics(SlotChecker& slots, Findings& findings) {
+  for (const Address address : registered_statics().members()) {
+    check_static(*pointer_to<const Closure>(address), slots, findings);
+  }
+  static_references().visit_all_tables([&](const Srt& table) { check_srt(table, findings); });
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::verifier
