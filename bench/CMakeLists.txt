@@ -17,8 +17,10 @@ add_executable(thunkery-empty-heap empty_heap.cpp)
 target_link_libraries(thunkery-empty-heap PRIVATE thunkery::thunkery absl::str_format)
 
 find_package(benchmark REQUIRED)
-add_executable(thunkery-microbench primitives.cpp)
-target_link_libraries(thunkery-microbench PRIVATE workloads benchmark::benchmark_main)
+add_executable(thunkery-microbench
+  micro/big_integer.cpp micro/evaluation.cpp micro/heap.cpp micro/weak.cpp)
+target_link_libraries(thunkery-microbench PRIVATE
+  workloads thunkery::big-integer ${THUNKERY_GMP} benchmark::benchmark_main)
 
 if(THUNKERY_PEERS)
   add_subdirectory(peers)

@@ -24,8 +24,9 @@ struct Run {
   workloads::Size size;
 };
 
-constexpr std::array<Run, 6> runs{{
+constexpr std::array<Run, 7> runs{{
     {"lists", workloads::lists, 20'000},
+    {"sieve", workloads::sieve, 1500},
     {"trees", workloads::trees, 16},
     {"map", workloads::map, 100'000},
     {"table", workloads::table, 500'000},

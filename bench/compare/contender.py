@@ -25,3 +25,4 @@ class Contender:
     environment: Mapping[str, str] = field(default_factory=dict)
     first_heap_mib: Callable[[Workload], int] | None = None
     headline: bool = False  # Gets a geometric mean of its own in the summary.
+    lacks: frozenset[str] = frozenset()  # The workloads that it has no version of.

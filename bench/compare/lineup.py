@@ -25,6 +25,7 @@ def lineup() -> list[Contender]:
     run_ocaml = (*system_stack, str(ocaml.path))
     run_java = ("java", "-XX:+UseParallelGC", "-XX:+UseTransparentHugePages",
                 f"-Xms{HEAP}m", f"-Xmx{HEAP}m", "-cp", str(java.path.parent), "Workloads")
+    lazy = frozenset({"sieve"})
     return [
         Contender("Thunkery", Role.OURS, (str(ours),)),
         Contender(f"OCaml {ocaml.version}", Role.PEER, run_ocaml, headline=True),
@@ -34,6 +35,7 @@ def lineup() -> list[Contender]:
         Contender(f"Java {java.version} Parallel", Role.PEER, run_java,
                   first_heap_mib=java_heap_mib),
         Contender(f"Boehm {boehm.version}", Role.PEER, (str(boehm.path),),
-                  {"GC_INITIAL_HEAP_SIZE": f"{HEAP}M"}, first_heap_mib=boehm_heap_mib),
-        Contender(f"mimalloc {mimalloc.version}", Role.BASELINE, (str(mimalloc.path),)),
+                  {"GC_INITIAL_HEAP_SIZE": f"{HEAP}M"}, first_heap_mib=boehm_heap_mib, lacks=lazy),
+        Contender(f"mimalloc {mimalloc.version}", Role.BASELINE, (str(mimalloc.path),),
+                  lacks=lazy),
     ]

@@ -61,7 +61,8 @@ def take_turn(result: Result, workload: Workload) -> str:
 
 def run_rounds(contenders: Sequence[Contender], workloads: Sequence[Workload], rounds: int,
                progress: Callable[[str], None]) -> list[Comparison]:
-    comparisons = [Comparison(workload, [Result(contender) for contender in contenders])
+    comparisons = [Comparison(workload, [Result(contender) for contender in contenders
+                                         if workload.name not in contender.lacks])
                    for workload in workloads]
     turns = [(comparison.workload, result)
              for comparison in comparisons for result in comparison.results] * rounds

@@ -14,6 +14,7 @@ class Workload:
 
 WORKLOADS = (
     Workload("lists", 1_000_000, 140160378, 64, collector_bound=False),
+    Workload("sieve", 6000, 59359, 64, collector_bound=False),
     Workload("trees", 20, 854109945, 336),
     Workload("map", 2_000_000, 373766724, 224),
     Workload("table", 10_000_000, 647906847, 368),

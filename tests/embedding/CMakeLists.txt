@@ -13,7 +13,7 @@ function(expect_output name pattern)
 endfunction()
 
 # The first C++ listing of a page is a whole program, and a comment in it gives its output.
-function(test_listing name page)
+function(test_listing name page library)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
   file(READ ${PROJECT_SOURCE_DIR}/${page} text)
   string(REGEX MATCH "```cpp\n([^`]*// prints ([^\n]*)[^`]*)```" listing "${text}")
@@ -24,15 +24,20 @@ function(test_listing name page)
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "@CMAKE_MATCH_1@" @ONLY)
   foreach(variant IN LISTS THUNKERY_VARIANTS)
     thunkery_variant_suffix(${variant} suffix)
-    add_embedding(${name}${suffix} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp thunkery::thunkery${suffix})
+    add_embedding(${name}${suffix} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp
+      thunkery::${library}${suffix})
     add_dependencies(tests ${name}${suffix})
     expect_output(${variant}.${name} "^${output}\n$"
       ${CMAKE_COMMAND} -E env THUNKERY_OPTIONS=verify $<TARGET_FILE:${name}${suffix}>)
   endforeach()
 endfunction()
 
-test_listing(readme README.md)
-test_listing(frames docs/roots.md)
+test_listing(readme README.md thunkery)
+test_listing(frames docs/roots.md thunkery)
+test_listing(evaluation docs/evaluation.md thunkery)
+test_listing(stacks docs/stacks.md thunkery)
+test_listing(weak docs/weak.md thunkery)
+test_listing(big-integers docs/big-integers.md big-integer)
 
 add_embedding(host host_test.cpp "workloads;GTest::gtest_main;${CMAKE_DL_LIBS}")
 add_dependencies(tests host)
@@ -46,7 +51,7 @@ expect_output(a-client-of-another-variant-fails-to-link "undefined [^\n]*odd_var
 
 add_dependencies(tests thunkery-bench thunkery-demo thunkery-empty-heap thunkery-microbench)
 expect_output(bench.prints-the-checksum "^21049965\n$" thunkery-bench deep 100000)
-expect_output(bench.names-the-workloads "no workload \"tree\".*lists, trees" thunkery-bench tree 1)
+expect_output(bench.names-the-workloads "no workload \"tree\".*lists, sieve" thunkery-bench tree 1)
 expect_output(bench.refuses-a-bad-size "from 0 to 28, not \"40\"" thunkery-bench trees 40)
 expect_output(bench.reports-exhaustion "exhausted.*max-heap"
   ${CMAKE_COMMAND} -E env THUNKERY_OPTIONS=max-heap=8M $<TARGET_FILE:thunkery-bench> trees 20)

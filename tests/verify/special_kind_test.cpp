@@ -13,6 +13,12 @@ class SpecialKindTest : public CorruptionTest {
   }
   static const Value* state_of(Value thunk) { return word_of(thunk, 1); }
 
+  static const Value* last_slot_of(const Closure& closure) {
+    const Value* last = nullptr;
+    closure.for_each_slot([&](const Value& slot) { last = std::max(last, &slot); });
+    return last;
+  }
+
   /// A stack that is suspended with a list in its top frame, and `thunk` under evaluation.
   Ref<Stack> suspended_in(Root<>& thunk) {
     thunk = stepping([&](Value /*held*/) {
@@ -27,8 +33,7 @@ class SpecialKindTest : public CorruptionTest {
 
 TEST_F(SpecialKindTest, AThunksFieldsAndResultAreSlots) {
   const Root thunk{mutator, delay(Value{})};
-  expect_report(Invariant::null_pointer,
-                word_of(thunk, 1 + thunk.get().closure()->field_count() - 1), 0);
+  expect_report(Invariant::null_pointer, last_slot_of(*thunk.get().closure()), 0);
   expect_report(Invariant::wild_pointer, state_of(thunk), 0x122a8);
   make_all_old();
   expect_report(Invariant::missed_barrier, state_of(thunk), cons(1).bits());
@@ -62,8 +67,7 @@ TEST_F(SpecialKindTest, IndirectionCycle) {
 TEST_F(SpecialKindTest, ASuspendedStacksFramesAreChecked) {
   Root<> thunk{mutator};
   const Root owner{mutator, suspended_in(thunk)};
-  const Closure& frame = owner->core->top().frame();
-  const Value* slot = frame.fields() + frame.field_count() - 1;
+  const Value* slot = last_slot_of(owner->core->top().frame());
   expect_report(Invariant::null_pointer, slot, 0);
   make_all_old();
   expect_report(Invariant::missed_barrier, slot, cons(1).bits());

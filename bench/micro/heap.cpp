@@ -1,32 +1,10 @@
-// The cost of each primitive, on small and large inputs.
-#include <benchmark/benchmark.h>
-
-#include <cstddef>
+// The cost of allocating, rooting, storing and collecting, on small and large inputs.
 #include <vector>
 
-#include "workloads/common.hpp"
+#include "micro/microbench.hpp"
 
+namespace microbench {
 namespace {
-
-using namespace thunkery;  // NOLINT(google-build-using-namespace)
-using benchmark::DoNotOptimize;
-using benchmark::State;
-using workloads::Cons;
-using workloads::List;
-
-struct Runtime {
-  Heap heap;
-  Mutator mutator{heap};
-
-  void make_all_old() {
-    collect(mutator, Collection::minor);
-    collect(mutator, Collection::minor);
-  }
-};
-
-std::size_t size_of(const State& state) { return static_cast<std::size_t>(state.range(0)); }
-
-void count_items(State& state) { state.SetItemsProcessed(state.iterations() * state.range(0)); }
 
 void create_use_and_destroy_a_heap(State& state) {
   for ([[maybe_unused]] auto _ : state) {
@@ -35,21 +13,6 @@ void create_use_and_destroy_a_heap(State& state) {
   }
 }
 BENCHMARK(create_use_and_destroy_a_heap);
-
-/// Runs `body(Mutator&)` once in each iteration.
-template <class Body>
-void repeat(State& state, Runtime& runtime, Body body) {
-  for ([[maybe_unused]] auto _ : state) {
-    body(runtime.mutator);
-    benchmark::ClobberMemory();
-  }
-}
-
-template <class Body>
-void repeat(State& state, Body body) {
-  Runtime runtime;
-  repeat(state, runtime, body);
-}
 
 void allocate(State& state) {
   repeat(state, [](Mutator& mutator) { make<Cons>(mutator, 1, List{}); });
@@ -217,3 +180,4 @@ void verify_the_heap(State& state) {
 BENCHMARK(verify_the_heap)->Arg(10)->Arg(1'000'000);
 
 }  // namespace
+}  // namespace microbench
