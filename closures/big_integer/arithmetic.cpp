@@ -1,6 +1,7 @@
 // Arithmetic on limbs. Each operation allocates its result first, and only then reads its operands,
 // which that may have moved.
 #include <absl/container/fixed_array.h>
+#include <gmpxx.h>
 #include <algorithm>
 #include <stdexcept>
 #include <utility>
@@ -13,6 +14,18 @@ namespace {
 
 std::strong_ordering compare_magnitudes(const Operand& a, const Operand& b) {
   return a.size != b.size ? a.size <=> b.size : mpn_cmp(a.limbs, b.limbs, a.size) <=> 0;
+}
+
+/// With a long divisor, GMP finds a quotient twice as fast if it need not find the remainder too.
+/// Only its `mpz` layer offers that.
+Value quotient_alone(Mutator& mutator, std::span<Value> operands, detail::Rounding rounding) {
+  mpz_class quotient;
+  (rounding == detail::Rounding::down ? mpz_fdiv_q : mpz_tdiv_q)(
+      quotient.get_mpz_t(), Operand{operands[0]}.as_mpz(), Operand{operands[1]}.as_mpz());
+  const auto size = static_cast<mp_size_t>(mpz_size(quotient.get_mpz_t()));
+  Result result{mutator, size};
+  std::copy_n(mpz_limbs_read(quotient.get_mpz_t()), size, result.limbs());
+  return result.finish(quotient < 0);
 }
 
 }  // namespace
@@ -62,6 +75,8 @@ Value detail::divide(Mutator& mutator, std::span<Value> operands, Rounding round
   const mp_size_t dividend_size = Operand{operands[0]}.size;
   const mp_size_t remainder_size = Operand{operands[1]}.size;
   if (remainder_size == 0) throw std::domain_error{"thunkery: division by zero"};
+  if (part == Part::quotient && remainder_size > 16)
+    return quotient_alone(mutator, operands, rounding);
   // With a limb to spare, for rounding down.
   const mp_size_t quotient_size = std::max<mp_size_t>(dividend_size - remainder_size + 1, 0) + 1;
   const bool wants_quotient = part == Part::quotient;

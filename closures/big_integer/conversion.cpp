@@ -95,9 +95,8 @@ Value detail::parse(Mutator& mutator, std::span<Value> /*nothing*/, std::string_
 
 std::string to_string(Value value, int base) {
   check_base(base);
-  const Operand number{value};
-  mpz_t view;
-  mpz_roinit_n(view, number.limbs, number.negative ? -number.size : number.size);
+  Operand number{value};
+  const mpz_srcptr view = number.as_mpz();
   // With room for a sign and a null. The count of digits may be one too many.
   std::string text(mpz_sizeinbase(view, base) + 2, '\0');
   text.resize(std::strlen(mpz_get_str(text.data(), base, view)));

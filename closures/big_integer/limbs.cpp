@@ -39,20 +39,8 @@ bool is_integer(Value value) {
   return value.is_immediate() || value.is<Positive>() || value.is<Negative>();
 }
 
-Operand::Operand(Value value) {
-  if (value.is_immediate()) {
-    const Int n = value.as_integer();
-    negative = n < 0;
-    small_ = static_cast<mp_limb_t>(negative ? -n : n);
-    size = n != 0 ? 1 : 0;
-    return;
-  }
-  if (!is_integer(value)) {
-    throw std::invalid_argument{absl::StrFormat("thunkery: %s is not an integer", name_of(value))};
-  }
-  negative = value.is<Negative>();
-  limbs = pointer_to<mp_limb_t>(address_of(value.closure()->raw_fields()));
-  size = static_cast<mp_size_t>(value.closure()->length() / sizeof(mp_limb_t));
+void throw_not_an_integer(Value value) {
+  throw std::invalid_argument{absl::StrFormat("thunkery: %s is not an integer", name_of(value))};
 }
 
 Result::Result(Mutator& mutator, mp_size_t capacity)

@@ -12,13 +12,34 @@ namespace thunkery::inline THUNKERY_VARIANT::big {
 template <bool IsNegative>
 struct BigInteger : thunkery::detail::Sequence<mp_limb_t, Layout::bytes> {};
 
+inline mp_limb_t* limbs_of(const Closure& closure) {
+  return pointer_to<mp_limb_t>(address_of(&closure) + 2 * word_size);
+}
+
+[[noreturn, gnu::cold]] void throw_not_an_integer(Value value);
+
 /// Either kind of integer, as sign and limbs. It lasts until the next safe point.
 class Operand {
  public:
   /// Throws std::invalid_argument.
-  explicit Operand(Value value);
+  explicit Operand(Value value) {
+    if (value.is_immediate()) {
+      const Int n = value.as_integer();
+      negative = n < 0;
+      small_ = static_cast<mp_limb_t>(negative ? -n : n);
+      size = n != 0 ? 1 : 0;
+      return;
+    }
+    negative = value.is<BigInteger<true>>();
+    if (!negative && !value.is<BigInteger<false>>()) throw_not_an_integer(value);
+    limbs = limbs_of(*value.closure());
+    size = static_cast<mp_size_t>(value.closure()->length() / sizeof(mp_limb_t));
+  }
   Operand(const Operand&) = delete;
   Operand& operator=(const Operand&) = delete;
+
+  /// Read-only, and it lasts no longer than this does.
+  mpz_srcptr as_mpz() { return mpz_roinit_n(&view_, limbs, negative ? -size : size); }
 
   bool negative = false;
   const mp_limb_t* limbs = &small_;
@@ -27,6 +48,7 @@ class Operand {
 
  private:
   mp_limb_t small_ = 0;
+  __mpz_struct view_;
 };
 
 /// Room in the heap for GMP to write a result into, so that it is never copied.
@@ -35,9 +57,7 @@ class Result {
   /// A safe point, and the last before finish().
   Result(Mutator& mutator, mp_size_t capacity);
 
-  [[nodiscard]] mp_limb_t* limbs() const {
-    return pointer_to<mp_limb_t>(address_of(closure_->raw_fields()));
-  }
+  [[nodiscard]] mp_limb_t* limbs() const { return limbs_of(*closure_); }
   /// Requires that every limb has been written. Gives the normal form.
   Value finish(bool negative);
 

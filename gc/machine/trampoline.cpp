@@ -67,7 +67,7 @@ Machine::~Machine() {
   if (outer == nullptr && machine.interruption_ != nullptr) machine.interruption_ = nullptr;
 }
 
-Value Machine::run(Step step, Start* start, void* context) {
+[[gnu::always_inline]] inline Value Machine::run(Step step, Start* start, void* context) {
   Mutator& mutator = mutator_;
   Run run{*this};
   while (true) {
@@ -105,11 +105,11 @@ Value detail::run_from(Mutator& mutator, Step (*start)(void* context), void* con
   return mutator.core().machine().run({}, start, context);
 }
 
-Value detail::force_slowly(Mutator& mutator, std::span<Value> value) {
-  // Not kept alive from here, or it would hold on to all that its value leads to.
-  const Value thunk = peek(std::exchange(value[0], {}));
-  return thunk.is_evaluated() ? thunk
-                              : mutator.core().machine().run(enter(thunk), nullptr, nullptr);
+Value detail::force_slowly(Mutator& mutator, std::span<Value> kept, Value value) {
+  value = peek(value);
+  if (value.is_evaluated()) return value;
+  const KeepAlive keep{mutator.registers(), kept};
+  return mutator.core().machine().run(enter(value), nullptr, nullptr);
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

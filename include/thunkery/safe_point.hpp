@@ -12,6 +12,7 @@
 
 #include <array>
 #include <span>
+#include <utility>
 
 #include "thunkery/detail/spill.hpp"
 #include "thunkery/mutator.hpp"
@@ -62,16 +63,22 @@ template <class Point, class... Arguments>
   }
 }
 
+template <class T, std::size_t>
+using Always = T;
+
 /// Calls `Function(mutator, values, parameters...)`, a library function that may collect, with the
 /// site's variables and a copy of `values` kept alive. It is given that copy.
 template <auto Function, std::size_t Count, class... Parameters>
 [[gnu::always_inline]] inline auto call_keeping(auto& site, std::array<Value, Count> values,
                                                 Parameters... parameters) {
   const auto point = safe_point(site);
-  std::span<Value> arguments{values};
-  if constexpr (decltype(point)::interrupts == Interrupts::served) poll_keeping(point, arguments);
-  return call_spilling<with_kept<Function, Parameters...>>(
-      point, Variables<std::span<Value>>{arguments}, arguments, parameters...);
+  return [&]<std::size_t... Index>(std::index_sequence<Index...>) __attribute__((always_inline)) {
+    if constexpr (decltype(point)::interrupts == Interrupts::served)
+      poll_keeping(point, values[Index]...);
+    return call_spilling<with_kept<Function, Count, Parameters...>>(
+        point, Variables<Always<Value, Index>...>{values[Index]...}, parameters...);
+  }
+  (std::make_index_sequence<Count>{});
 }
 
 }  // namespace detail

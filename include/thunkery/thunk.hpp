@@ -1,7 +1,6 @@
 // Thunks: values that are computed when they are first needed, and then remembered.
 #pragma once
 
-#include <array>
 #include <concepts>
 #include <cstdint>
 #include <span>
@@ -114,7 +113,7 @@ struct Claim {
 Claim claim_slowly(Mutator& mutator, Value thunk, Info frame);
 /// Hands a thunk from its hand-written code to the value, not yet evaluated, that the code gave.
 Step hand_over(Mutator& mutator, Value thunk, Value value);
-Value force_slowly(Mutator& mutator, std::span<Value> value);
+Value force_slowly(Mutator& mutator, std::span<Value> kept, Value value);
 
 /// So that a thunk which has started keeps nothing alive. No barrier is needed for an immediate.
 template <class T>
@@ -180,7 +179,11 @@ struct Selector : OfKind<Kind::selector> {
   if (value.is_evaluated()) [[likely]] {
     return value;
   }
-  return detail::call_keeping<detail::force_slowly>(site, std::array{value});
+  const auto point = detail::safe_point(site);
+  if constexpr (decltype(point)::interrupts == Interrupts::served)
+    detail::poll_keeping(point, value);
+  // The thunk is not kept, or it would hold on to all that its value leads to.
+  return detail::call_spilling<detail::force_slowly>(point, detail::Variables<>{}, value);
 }
 
 /// A thunk for one field of `selectee`, which must evaluate to a constructor that is never stored

@@ -51,12 +51,11 @@ struct Reload {
   const Value* spilled;
 };
 
-/// Makes a slow path of a function that has no use for the spilled values.
-template <auto Function, class... Parameters>
-auto with_kept(Mutator& mutator, std::span<Value> kept, std::span<Value> arguments,
-               Parameters... parameters) {
-  const KeepAlive keep{mutator.registers(), kept};
-  return Function(mutator, arguments, parameters...);
+/// Makes a slow path of a function that takes the last `Count` spilled values as its arguments.
+template <auto Function, std::size_t Count, class... Parameters>
+auto with_kept(Mutator& mutator, std::span<Value> spilled, Parameters... parameters) {
+  const KeepAlive keep{mutator.registers(), spilled};
+  return Function(mutator, spilled.last(Count), parameters...);
 }
 
 /// Calls `SlowPath(mutator, spilled, parameters...)`, where `spilled` holds the values among the
