@@ -22,6 +22,7 @@ set(THUNKERY_SOURCES
   gc/collect/stack_tracing.cpp
   gc/collect/static_tracing.cpp
   gc/collect/survival_model.cpp
+  gc/collect/team.cpp
   gc/heap_core.cpp
   gc/machine/asynchronous.cpp
   gc/machine/blackhole.cpp
@@ -29,6 +30,7 @@ set(THUNKERY_SOURCES
   gc/machine/exceptions.cpp
   gc/machine/frames.cpp
   gc/machine/native_stack.cpp
+  gc/machine/preemption.cpp
   gc/machine/thunks.cpp
   gc/machine/trampoline.cpp
   gc/machine/unwind.cpp
@@ -36,9 +38,12 @@ set(THUNKERY_SOURCES
   gc/memory/cell_pool.cpp
   gc/memory/chunk_map.cpp
   gc/mutator/barrier.cpp
+  gc/mutator/handlers.cpp
   gc/mutator/mutator.cpp
   gc/mutator/mutator_core.cpp
+  gc/mutator/register_limit.cpp
   gc/mutator/roots.cpp
+  gc/mutator/signals.cpp
   gc/mutator/weak.cpp
   gc/options.cpp
   gc/roots/caf_table.cpp
@@ -48,6 +53,9 @@ set(THUNKERY_SOURCES
   gc/stacks/stack_core.cpp
   gc/stacks/stack_space.cpp
   gc/statistics.cpp
+  gc/threads/cpus.cpp
+  gc/threads/helpers.cpp
+  gc/threads/world.cpp
   gc/weak/identity_table.cpp
   gc/weak/resource_table.cpp
   verify/accounting.cpp

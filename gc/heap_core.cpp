@@ -16,22 +16,41 @@ namespace gc {
 
 HeapCore::HeapCore(const Options& checked_options)
     : options{checked_options},
+      world{std::chrono::milliseconds{options.stop_warning_ms}},
       sizing{options},
       pool{*this, sizing.max_capacity(), sizing.allowance()},
       generations{pool},
       handles{pool},
-      stacks{pool, options.stress != 0},
+      stacks{pool, mutex, options.stress != 0},
+      resources{mutex},
       collector{*this},
       observers{make_observers(options)} {}
 
 HeapCore::~HeapCore() {
-  if (mutator != nullptr || handles.scoped_count() != 0 || !external_roots.empty()) {
+  if (world.size() != 0 || handles.scoped_count() != 0 || !external_roots.empty()) {
     fatal(absl::StrFormat(
         "a heap must outlive what belongs to it, but this one still has %d mutators, %d handles or "
         "pins, and %d external roots",
-        mutator != nullptr ? 1 : 0, handles.scoped_count(), external_roots.size()));
+        world.size(), handles.scoped_count(), external_roots.size()));
   }
   for (const auto& observer : observers) observer->before_destruction(*this);
+}
+
+void HeapCore::admit(Attachment& newcomer) {
+  const bool has_company = world.size() > 1;
+  std::unique_lock lock{mutex};
+  newcomer.mutator.machine().set_shared(generations.remembered.is_shared);
+  if (!ephemerons.due.empty() || resources.has_dead()) newcomer.limit.request(Reason::finalizers);
+  if (!has_company || generations.remembered.is_shared) return;
+  lock.unlock();
+  const Pause pause{*this, &newcomer};
+  set_shared(true);
+}
+
+// A lone mutator needs no atomic operation for the barrier or to claim a thunk.
+void HeapCore::set_shared(bool is_shared) {
+  generations.remembered.is_shared = is_shared;
+  world.for_each([&](MutatorCore& mutator) { mutator.machine().set_shared(is_shared); });
 }
 
 void HeapCore::collect(Extent extent) {
@@ -74,7 +93,13 @@ Address HeapCore::collect_until(std::size_t bytes, absl::FunctionRef<Address(Cei
 }
 
 void HeapCore::run_collection(Extent extent) {
-  mutator->give_up_area();
+  std::size_t mutators = 0;
+  world.for_each([&](MutatorCore& mutator) {
+    mutator.give_up_area();
+    ++mutators;
+  });
+  if (mutators == 1 && generations.remembered.is_shared) set_shared(false);
+  sizing.set_mutators(mutators);
   generations.pinning.close();
   for (const auto& observer : observers) observer->before_collection(*this);
 
@@ -82,12 +107,15 @@ void HeapCore::run_collection(Extent extent) {
   const Outcome outcome = collector.run(sizing.plan(extent, pool));
   sizing.update(outcome, occupancy());
   count(extent, std::chrono::steady_clock::now() - start);
-  if (!ephemerons.due.empty() || resources.has_dead()) mutator->request(Reason::finalizers);
+  const bool finalizers_are_due = !ephemerons.due.empty() || resources.has_dead();
+  world.for_each(
+      [&](MutatorCore& mutator) { mutator.handlers().note_collection(finalizers_are_due); });
 
   for (const auto& observer : observers) observer->after_collection(*this);
 }
 
 void HeapCore::throw_exhausted(std::size_t request_bytes, bool collected) const {
+  const std::scoped_lock lock{mutex};
   std::array<char, 64> limit{};
   if (options.max_heap != 0 && !pool.system_refused()) {
     absl::SNPrintF(limit.data(), limit.size(), "under max-heap=%d", options.max_heap);
@@ -110,13 +138,15 @@ void HeapCore::throw_exhausted(std::size_t request_bytes, bool collected) const 
 }
 
 void HeapCore::publish() {
-  if (mutator != nullptr) mutator->publish_area();
+  world.for_each([](MutatorCore& mutator) { mutator.publish_area(); });
   generations.pinning.publish();
 }
 
 Statistics HeapCore::statistics() const {
+  const Attachment* self = world.of_this_thread();
+  const std::scoped_lock lock{mutex};
   Statistics now = counters;
-  if (mutator != nullptr) now.allocated_bytes += mutator->unpublished_bytes();
+  if (self != nullptr) now.allocated_bytes += self->mutator.unpublished_bytes();
   now.reused_hole_bytes = generations.promotion.reused_bytes() + generations.pinning.reused_bytes();
   now.live_bytes = sizing.live_bytes();
   now.footprint_bytes = pool.footprint() + sizeof(WorkList);
@@ -151,6 +181,25 @@ void HeapCore::count(Extent extent, std::chrono::nanoseconds pause) {
   counters.peak_live_bytes = std::max<std::uint64_t>(counters.peak_live_bytes, sizing.live_bytes());
   counters.collection_time += pause;
   counters.longest_pause = std::max(counters.longest_pause, pause);
+}
+
+Pause::Pause(HeapCore& heap, Attachment* self) : heap_{heap}, self_{self} {
+  while (!heap.world.try_stop(self)) continue;
+  lock_ = std::unique_lock{heap.mutex};
+}
+
+Pause::Pause(HeapCore& heap, Attachment* self, std::try_to_lock_t /*once*/)
+    : heap_{heap}, self_{self} {
+  if (heap.world.try_stop(self)) lock_ = std::unique_lock{heap.mutex};
+}
+
+Pause::~Pause() {
+  if (lock_) {
+    lock_.unlock();
+    heap_.world.resume();
+  }
+  // Its area may have gone. The other mutators see to their own limits when they wake.
+  if (self_ != nullptr) self_->mutator.restore_limit();
 }
 
 }  // namespace gc

@@ -15,6 +15,8 @@
 #include "gc/roots/raised_values.hpp"
 #include "gc/spaces/generations.hpp"
 #include "gc/stacks/stack_space.hpp"
+#include "gc/threads/heap_mutex.hpp"
+#include "gc/threads/world.hpp"
 #include "gc/weak/ephemerons.hpp"
 #include "gc/weak/identity_table.hpp"
 #include "gc/weak/resource_table.hpp"
@@ -32,7 +34,12 @@ class HeapCore {
   HeapCore(const HeapCore&) = delete;
   HeapCore& operator=(const HeapCore&) = delete;
 
-  /// Requires a mutator. Only an observer can throw.
+  /// Makes the heap ready for a mutator that has just been attached.
+  void admit(Attachment& newcomer);
+
+  // These four require a Pause.
+
+  /// Only an observer can throw.
   void collect(Extent extent);
   /// Major collections, until the heap is as small as the footprint rule says or will get.
   void collect_and_shrink();
@@ -41,11 +48,11 @@ class HeapCore {
   /// The attempt needs at most `bytes` of fresh blocks. Throws HeapExhausted.
   Address collect_until(std::size_t bytes, absl::FunctionRef<Address(Ceiling)> attempt);
 
-  /// `collected` says whether collecting was tried.
-  [[noreturn]] void throw_exhausted(std::size_t request_bytes, bool collected) const;
-
   /// Brings the bitmaps up to date with all that has been allocated, so the heap can be walked.
   void publish();
+
+  /// `collected` says whether collecting was tried.
+  [[noreturn]] void throw_exhausted(std::size_t request_bytes, bool collected) const;
 
   [[nodiscard]] Statistics statistics() const;
   /// Of the collection that is running, or else of the next. The first is 1.
@@ -53,7 +60,12 @@ class HeapCore {
   [[nodiscard]] Observer* tracing_watcher() const;
 
   const Options options;
+  World world;
+  /// Guards all below. Its holder must not reach a safe point, since a thread that waits for it
+  /// counts as running. The remembered set and the blocks that a mutator is using are excepted.
+  mutable HeapMutex mutex;
   Sizing sizing;
+  const Ceiling max_capacity = sizing.max_capacity();
   BlockPool pool;
   Generations generations;
   HandleTable handles;
@@ -64,7 +76,6 @@ class HeapCore {
   Ephemerons ephemerons;
   ResourceTable resources;
   IdentityTable identities;
-  MutatorCore* mutator = nullptr;
   Collector collector;
   /// The running totals among the statistics.
   Statistics counters;
@@ -72,8 +83,28 @@ class HeapCore {
 
  private:
   [[nodiscard]] Occupancy occupancy() const;
+  void set_shared(bool is_shared);
   void run_collection(Extent extent);
   void count(Extent extent, std::chrono::nanoseconds pause);
+};
+
+/// While it exists, the calling thread has the heap to itself. Making one is a safe point.
+class Pause {
+ public:
+  /// `self` is null for a thread that is not inside.
+  Pause(HeapCore& heap, Attachment* self);
+  /// Gives up, and is false, if it had to wait for another thread's pause.
+  Pause(HeapCore& heap, Attachment* self, std::try_to_lock_t once);
+  ~Pause();
+  Pause(const Pause&) = delete;
+  Pause& operator=(const Pause&) = delete;
+
+  explicit operator bool() const { return lock_.owns_lock(); }
+
+ private:
+  HeapCore& heap_;
+  Attachment* self_;
+  std::unique_lock<HeapMutex> lock_;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

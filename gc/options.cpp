@@ -102,13 +102,21 @@ std::size_t read_period(const char* name, const Text& value) {
   return period;
 }
 
+std::size_t read_count(const char* name, const Text& value, const char* unit) {
+  std::size_t count = 0;
+  if (value && (is_one_of(*value, {"off", "auto"}) || absl::SimpleAtoi(*value, &count)))
+    return count;
+  refuse(absl::StrFormat("%s needs a whole number of %s, not %s", name, unit,
+                         quoted(value.value_or(""))));
+}
+
 struct OptionReader {
   const char* name;
   const char* value_syntax;
   void (*read)(Options&, const char* name, const Text& value);
 };
 
-constexpr std::array<OptionReader, 5> readers{{
+constexpr std::array<OptionReader, 7> readers{{
     {"verify", "",
      [](Options& to, auto name, auto& value) { to.verify = read_switch(name, value); }},
     {"stress", "[=N]",
@@ -120,6 +128,12 @@ constexpr std::array<OptionReader, 5> readers{{
     {"max-heap", "=SIZE",
      [](Options& to, auto name, auto& value) {
        to.max_heap = read_size(name, value, max_heap_range);
+     }},
+    {"workers", "=N",
+     [](Options& to, auto name, auto& value) { to.workers = read_count(name, value, "threads"); }},
+    {"stop-warning", "=MILLISECONDS",
+     [](Options& to, auto name, auto& value) {
+       to.stop_warning_ms = read_count(name, value, "milliseconds");
      }},
     {"stats", "", [](Options& to, auto name, auto& value) { to.stats = read_switch(name, value); }},
 }};
@@ -156,6 +170,12 @@ void check_whole(const Options& options) {
   };
   check_if_set("nursery", options.nursery, nursery_range);
   check_if_set("max-heap", options.max_heap, max_heap_range);
+  const auto check_at_most = [](const char* name, std::size_t count, std::size_t most) {
+    if (count > most)
+      refuse(absl::StrFormat("%s=%d is out of range: the most is %d", name, count, most));
+  };
+  check_at_most("workers", options.workers, 256);
+  check_at_most("stop-warning", options.stop_warning_ms, 86'400'000);
   if (options.max_heap != 0 && options.nursery > options.max_heap / 2) {
     refuse(absl::StrFormat("nursery=%s is more than half of max-heap=%s",
                            size_text(options.nursery), size_text(options.max_heap)));

@@ -82,6 +82,7 @@ gc::Observers gc::make_observers(const Options& options) {
 }
 
 void set_violation_handler(Heap& heap, ViolationHandler handler) {
+  const std::scoped_lock lock{heap.core().mutex};
   for (const auto& observer : heap.core().observers) {
     if (auto* verifier = dynamic_cast<VerifyEveryCollection*>(observer.get())) {
       return verifier->set_handler(std::move(handler));

@@ -9,16 +9,22 @@ namespace thunkery::inline THUNKERY_VARIANT::verifier {
 void StackChecker::check_frames() {
   SideSet<const gc::StackCore*> seen;
   heap_.stacks.dirty.for_each([&](const gc::StackCore& stack) { seen.insert(&stack); });
-  if (heap_.mutator != nullptr) {
-    heap_.mutator->machine().for_each_in_use(
-        [&](const gc::StackCore& stack, Code* /*code*/) { seen.insert(&stack); });
-  }
+  SideSet<const gc::StackCore*> in_use;
+  heap_.world.for_each([&](gc::MutatorCore& mutator) {
+    mutator.machine().for_each_in_use(
+        [&](const gc::StackCore& stack, Code* /*code*/) { in_use.insert(&stack); });
+  });
+  seen.insert(in_use.begin(), in_use.end());
   for_each_stack(heap_, [&](const gc::StackCore& stack) {
     stacks_.insert(&stack);
-    const bool is_root =
-        heap_.mutator != nullptr && &stack == &heap_.mutator->machine().first_stack();
+    const auto status = stack.status();
+    if (in_use.contains(&stack) !=
+        (status == gc::StackCore::Status::running || status == gc::StackCore::Status::waiting)) {
+      findings_.bad_accounting(absl::StrFormat("the stack at %p", &stack),
+                               "its status disagrees with the threads that are using it");
+    }
     slots_.check({.root = "the closure of a stack"}, stack.closure,
-                 is_root || stack.is_young ? Seen::always : Seen::never);
+                 in_use.contains(&stack) || stack.is_young ? Seen::always : Seen::never);
     check_frames(stack, stack.is_young || seen.contains(&stack));
   });
 }

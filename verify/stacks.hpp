@@ -10,7 +10,7 @@ namespace thunkery::inline THUNKERY_VARIANT::verifier {
 /// Dead ones too, until a collection frees them.
 template <class Visit>
 void for_each_stack(const gc::HeapCore& heap, Visit visit) {
-  if (heap.mutator != nullptr) visit(heap.mutator->machine().first_stack());
+  heap.world.for_each([&](gc::MutatorCore& mutator) { visit(mutator.machine().first_stack()); });
   heap.stacks.young.for_each(visit);
   heap.stacks.old.for_each(visit);
 }

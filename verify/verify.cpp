@@ -28,7 +28,7 @@ class RootChecker final : private RootVisitor {
       check(gc::HandleTable::slots_of(block), Seen::if_remembered);
     }
     root_ = {.root = "the values kept by the current call"};
-    if (heap.mutator != nullptr) heap.mutator->visit_kept(visitor);
+    heap.world.for_each([&](const gc::MutatorCore& mutator) { mutator.visit_kept(visitor); });
     root_ = {.root = "the values of C++ exceptions"};
     heap.raised.for_each(visitor);
     for (const ExternalRoots* roots : heap.external_roots) {
@@ -83,6 +83,10 @@ std::vector<Violation> verify_core(gc::HeapCore& heap) {
 
 }  // namespace verifier
 
-std::vector<Violation> verify(Heap& heap) { return verifier::verify_core(heap.core()); }
+std::vector<Violation> verify(Heap& heap) {
+  gc::Attachment* self = heap.core().world.of_this_thread();
+  const gc::Pause pause{heap.core(), self != nullptr && self->registers.is_inside ? self : nullptr};
+  return verifier::verify_core(heap.core());
+}
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -8,6 +8,7 @@
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 
+/// Requires a Pause.
 std::vector<Violation> verify_core(gc::HeapCore& heap);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::verifier

@@ -41,7 +41,9 @@ void tally(const Block& block, std::size_t survivor_words, Outcome& outcome) {
 }  // namespace
 
 Collector::Collector(HeapCore& heap)
-    : heap_{heap}, work_{static_cast<WorkList*>(mi_malloc(sizeof(WorkList)))} {
+    : heap_{heap},
+      work_{static_cast<WorkList*>(mi_malloc(sizeof(WorkList)))},
+      workers_{heap.options.workers} {
   if (work_ == nullptr) throw std::bad_alloc{};
 }
 
@@ -65,7 +67,8 @@ Outcome Collector::run(const Plan& plan) noexcept {
       condemn(generations, plan, model_, free_bytes + generations.promotion.hole_bytes());
 
   Outcome outcome{.extent = plan.extent};
-  trace_survivors(heap_, plan, *work_, outcome);
+  trace_survivors(heap_, plan, *work_, workers_.choose(model_.survivors(condemned)), outcome);
+  if (outcome.helpers_share) workers_.learn(*outcome.helpers_share);
   generations.ageing.forget_holes();
   generations.promotion.close();
   sweep(condemned, outcome);
@@ -85,7 +88,7 @@ Outcome Collector::promote_in_place() {
   generations.old.append(generations.aged);
   generations.remembered.clear();
   heap_.ephemerons.remembered = {};
-  heap_.mutator->machine().first_stack().mark_clean();
+  heap_.world.for_each([](MutatorCore& mutator) { mutator.machine().first_stack().mark_clean(); });
   heap_.stacks.promote_all();
   heap_.resources.promote_all();
   heap_.identities.promote_all();
@@ -94,11 +97,12 @@ Outcome Collector::promote_in_place() {
 
 void Collector::sweep(BlockList& condemned, Outcome& outcome) {
   while (Block* block = condemned.pop_front()) {
+    const std::size_t copied = block->copied_words() + block->team_word / 2;
     const std::size_t marked =
         has(block->state(), BlockState::mark) ? block->occupied().count() : 0;
-    model_.observe(*block, marked + block->copied_words());
-    tally(*block, marked + block->copied_words(), outcome);
-    heap_.counters.copied_bytes += block->copied_words() * word_size;
+    model_.observe(*block, marked + copied);
+    tally(*block, marked + copied, outcome);
+    heap_.counters.copied_bytes += copied * word_size;
     if (marked != 0) {
       keep(*block, marked);
     } else {

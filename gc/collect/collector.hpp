@@ -5,6 +5,7 @@
 #include "gc/collect/plan.hpp"
 #include "gc/collect/survival_model.hpp"
 #include "gc/collect/work_list.hpp"
+#include "gc/collect/worker_policy.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
@@ -13,7 +14,7 @@ class Collector {
   /// Throws std::bad_alloc. A collection needs no other memory than what is taken here.
   explicit Collector(HeapCore& heap);
 
-  /// Requires a mutator with no allocation area.
+  /// Requires a stopped world, in which no mutator has an allocation area.
   Outcome run(const Plan& plan) noexcept;
 
   /// Blocks that `stress` keeps out of use.
@@ -27,6 +28,7 @@ class Collector {
 
   HeapCore& heap_;
   SidePtr<WorkList> work_;
+  WorkerPolicy workers_;
   SurvivalModel model_;
   BlockList held_back_;
 };

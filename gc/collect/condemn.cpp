@@ -106,6 +106,7 @@ BlockList condemn(Generations& generations, const Plan& plan, const SurvivalMode
                     (block.parents_first ? BlockState::parents_first : BlockState{}));
     if (!evacuate) block.occupied().clear();
     block.copied_words() = 0;
+    block.team_word = 0;
   }
   return condemned;
 }

@@ -21,6 +21,9 @@ struct Discoveries {
   /// For a survivor, in its final place.
   [[gnu::noinline]] void note(const Closure& closure) {
     const Kind kind = closure.info()->kind;
+    // The code of a thunk that has started is in its frames, if any is left.
+    if (is_thunk(kind) && !detail::is_unevaluated(detail::thunk_state(address_of(&closure))))
+      return;
     if (has_code(kind)) return statics.note_table(closure.info());
     if (kind == Kind::ephemeron) return ephemerons.note(closure);
     if (StackCore* stack = detail::payload_of<Stack>(address_of(&closure)).core) {

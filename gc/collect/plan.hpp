@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "gc/memory/block_pool.hpp"
 
@@ -55,6 +56,8 @@ struct Outcome {
   /// Stack frames and remembered slots.
   std::size_t roots = 0;
   std::size_t external_roots = 0;
+  /// If there was a team: the fraction of its tracing that the helpers did.
+  std::optional<double> helpers_share{};
 
   [[nodiscard]] std::size_t young_survivors() const { return nursery_survivors + aged_survivors; }
 };

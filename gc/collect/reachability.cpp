@@ -1,4 +1,6 @@
 #include "gc/collect/reachability.hpp"
+#include <optional>
+
 #include "gc/collect/discoveries.hpp"
 #include "gc/collect/tracer.hpp"
 #include "gc/heap_core.hpp"
@@ -13,13 +15,12 @@ namespace {
 template <class Check>
 class TracingWith final : public Tracing, public RootVisitor {
  public:
-  TracingWith(HeapCore& heap, const Plan& plan, WorkList& work, Discoveries& found, Check check)
-      : heap_{heap}, statics_{found.statics}, tracer_{heap.generations,
-                                                      work,
-                                                      found,
-                                                      plan.ceiling,
-                                                      heap.collection_number(),
-                                                      check} {}
+  TracingWith(HeapCore& heap, const TracingContext& context, WorkList& work, Team* team,
+              Check check)
+      : heap_{heap},
+        statics_{context.found.statics},
+        tracer_{context, work, {heap.generations.ageing, heap.generations.promotion}, team, check} {
+  }
   ~TracingWith() { heap_.counters.selectors_evaluated += tracer_.selectors_evaluated(); }
   TracingWith(const TracingWith&) = delete;
   TracingWith& operator=(const TracingWith&) = delete;
@@ -100,15 +101,17 @@ template <class Check>
 void trace_roots(HeapCore& heap, Extent extent, TracingWith<Check>& tracing, Discoveries& found,
                  Outcome& outcome) {
   tracing.add_heap_roots(extent);
-  heap.mutator->machine().for_each_in_use([&](StackCore& stack, Code* running_code) {
-    tracing.add_root(stack.closure);
-    found.stacks.reach(stack);
-    if (found.statics.is_active()) found.statics.note_code(running_code);
+  heap.world.for_each([&](MutatorCore& mutator) {
+    mutator.machine().for_each_in_use([&](StackCore& stack, Code* running_code) {
+      tracing.add_root(stack.closure);
+      found.stacks.reach(stack);
+      if (found.statics.is_active()) found.statics.note_code(running_code);
+    });
   });
   found.stacks.trace_reached(tracing);
 
   RootVisitor& visitor = tracing;
-  heap.mutator->visit_kept(visitor);
+  heap.world.for_each([&](const MutatorCore& mutator) { mutator.visit_kept(visitor); });
   heap.raised.for_each(visitor);
   for (const ExternalRoots* roots : heap.external_roots) roots->visit(visitor);
   outcome.external_roots = tracing.visited_bytes();
@@ -117,7 +120,8 @@ void trace_roots(HeapCore& heap, Extent extent, TracingWith<Check>& tracing, Dis
 
 }  // namespace
 
-void trace_survivors(HeapCore& heap, const Plan& plan, WorkList& work, Outcome& outcome) {
+void trace_survivors(HeapCore& heap, const Plan& plan, WorkList& work, std::size_t workers,
+                     Outcome& outcome) {
   Statistics& counters = heap.counters;
   const auto root_words = [&] {
     return counters.remembered_slots_scanned + 2 * counters.frames_scanned;
@@ -127,19 +131,29 @@ void trace_survivors(HeapCore& heap, const Plan& plan, WorkList& work, Outcome& 
                     .statics = {heap.cafs, plan.extent},
                     .ephemerons = {heap.ephemerons, plan.extent}};
 
-  // The loop that most of the work goes through pays for no ephemeron, SRT or verifier.
+  const TracingContext context{heap.generations, found, plan.ceiling, heap.collection_number()};
   Observer* watcher = heap.tracing_watcher();
-  TracingWith careful{heap, plan, work, found, [&](const Value& slot) {
-                        found.ephemerons.wake_if_awaited(slot);
-                        if (watcher != nullptr) watcher->before_following(heap, slot);
-                      }};
-  if (watcher != nullptr || found.statics.is_active()) {
-    trace_roots(heap, plan.extent, careful, found, outcome);
-  } else {
-    TracingWith fast{heap, plan, work, found, NoCheck{}};
-    trace_roots(heap, plan.extent, fast, found, outcome);
+  const auto check = [&](const Value& slot) {
+    found.ephemerons.wake_if_awaited(slot);
+    if (watcher != nullptr) watcher->before_following(heap, slot);
+  };
+  {
+    std::optional<Team> team;
+    if (workers > 1 && !team.emplace(context, work, workers).has_helpers()) team.reset();
+    const auto trace_with = [&](auto its_check) {
+      TracingWith tracing{heap, context, work, team ? &*team : nullptr, its_check};
+      trace_roots(heap, plan.extent, tracing, found, outcome);
+    };
+    // The loop that most of the work goes through pays for no ephemeron, SRT or verifier.
+    watcher != nullptr || found.statics.is_active() ? trace_with(check) : trace_with(NoCheck{});
+    if (team) {
+      ++counters.parallel_collections;
+      counters.steals += team->steals();
+      outcome.helpers_share = team->helpers_share();
+    }
   }
 
+  TracingWith careful{heap, context, work, nullptr, check};
   finish_conditional(careful, found);
   found.ephemerons.bury_dead_keys(careful);
   // Again, for what the finalizers have resurrected. That holds no finalizer, as all are roots.

@@ -28,6 +28,12 @@ class Shortcut {
 
   [[nodiscard]] std::uint64_t selectors_evaluated() const { return evaluated_; }
 
+  [[nodiscard]] bool is_untried_selector(Value value) const {
+    return !value.is_evaluated() && value.closure()->info()->kind == Kind::selector &&
+           detail::is_unevaluated(detail::thunk_state(value.bits())) &&
+           selector(value).tried_in != stamp_ && has(state_of(value.bits()), BlockState::condemned);
+  }
+
  private:
   using Selector = detail::Selector;
 
@@ -47,12 +53,6 @@ class Shortcut {
       if (!detail::is_indirection(value)) return Value::pointer(&closure, Tag::unknown);
     }
     return value;
-  }
-
-  [[nodiscard]] bool is_untried_selector(Value value) const {
-    return !value.is_evaluated() && value.closure()->info()->kind == Kind::selector &&
-           detail::is_unevaluated(detail::thunk_state(value.bits())) &&
-           selector(value).tried_in != stamp_ && has(state_of(value.bits()), BlockState::condemned);
   }
 
   /// A depth-first search whose stack is threaded through the `selectee` of the selectors that

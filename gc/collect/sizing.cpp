@@ -132,8 +132,10 @@ void Sizing::learn_survival(const Outcome& outcome) {
   if (work > 1.0 / 16) {
     wanted_nursery_ = std::max(wanted_nursery_, scaled(nursery_, 4));
   } else if (work < 1.0 / 256) {
-    wanted_nursery_ = std::max(min_nursery, nursery_ / 2);
+    wanted_nursery_ = nursery_ / 2;
   }
+  wanted_nursery_ =
+      std::max(wanted_nursery_, mutators_ > 1 ? 4 * mutators_ * min_nursery : min_nursery);
 }
 
 /// The least to-space with which compaction makes headway.

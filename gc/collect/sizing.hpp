@@ -54,6 +54,9 @@ class Sizing {
   [[nodiscard]] Plan plan(Extent extent, const BlockPool& pool) const;
   void update(const Outcome& outcome, const Occupancy& now);
 
+  /// The nursery is shared, and a pause costs more the more threads it stops.
+  void set_mutators(std::size_t count) { mutators_ = count; }
+
   /// Notes that at least this much is alive, with no major collection to say so.
   void raise_peak(std::size_t live_bytes, const Occupancy& now);
   /// Makes the next major collection's finding the recent peak.
@@ -79,6 +82,7 @@ class Sizing {
   std::size_t max_capacity_;
   std::size_t mutator_limit_;
 
+  std::size_t mutators_ = 1;
   std::size_t by_rule_ = 0;
   std::size_t allowance_ = 0;
   std::size_t trigger_ = 0;

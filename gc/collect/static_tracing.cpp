@@ -23,6 +23,7 @@ StaticTracing::StaticTracing(CafTable& cafs, Extent extent) : cafs_{cafs} {
 
 template <class T>
 void StaticTracing::add(SideVector<T*>& pending, T* item) noexcept {
+  const std::scoped_lock lock{mutex_};
   try {
     if (marked_.insert(address_of(item)).second) pending.push_back(item);
   } catch (const std::bad_alloc&) {

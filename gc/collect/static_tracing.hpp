@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <atomic>
+#include <mutex>
 #include "closures/side_memory.hpp"
 #include "gc/collect/plan.hpp"
 #include "gc/collect/tracing.hpp"
@@ -35,8 +37,10 @@ class StaticTracing {
 
   /// Spares most lookups, and passes over null.
   bool was_just_noted(Address address) {
-    return address == 0 ||
-           std::exchange((*recent_)[address / 16 % recent_->size()], address) == address;
+    const std::atomic_ref recent{(*recent_)[address / 16 % recent_->size()]};
+    if (address == 0 || recent.load(std::memory_order_relaxed) == address) return true;
+    recent.store(address, std::memory_order_relaxed);
+    return false;
   }
   template <class T>
   void add(SideVector<T*>& pending, T* item) noexcept;
@@ -45,6 +49,8 @@ class StaticTracing {
 
   CafTable& cafs_;
   SidePtr<Recent> recent_;
+  /// Workers note statics at the same time.
+  std::mutex mutex_;
   SideSet<Address> marked_;
   SideVector<Closure*> closures_;
   SideVector<Code*> code_;

@@ -10,6 +10,12 @@ SurvivalModel::SurvivalModel() {
               CohortRecord{.rate = 0, .rate_if_any = 0});
 }
 
+double SurvivalModel::survivors(const BlockList& blocks) const {
+  double total = 0;
+  for (const Block& block : blocks) total += survivors(block) * block.span;
+  return total;
+}
+
 Forecast SurvivalModel::forecast(const BlockList& blocks) const {
   Forecast total;
   for (const Block& block : blocks) {

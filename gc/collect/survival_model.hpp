@@ -28,6 +28,7 @@ class SurvivalModel {
     return fullness(block) * of(block).rate * block_size;
   }
 
+  [[nodiscard]] double survivors(const BlockList& blocks) const;
   [[nodiscard]] Forecast forecast(const BlockList& blocks) const;
 
   /// Called on each traced block, while `occupied_words` is still as it was before.

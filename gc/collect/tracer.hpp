@@ -5,13 +5,16 @@
 #include <array>
 #include <concepts>
 #include <cstring>
+#include <thread>
 
 #include "closures/shape.hpp"
 #include "gc/collect/discoveries.hpp"
 #include "gc/collect/shortcut.hpp"
+#include "gc/collect/team.hpp"
 #include "gc/collect/work_list.hpp"
 #include "gc/memory/chunk_map.hpp"
 #include "gc/spaces/generations.hpp"
+#include "gc/threads/spin.hpp"
 #include "thunkery/detail/claim.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
@@ -19,6 +22,15 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 /// For the loop that most of the work goes through. It follows no statics either.
 struct NoCheck {
   void operator()(const Value& /*slot*/) const {}
+};
+
+/// For a worker of a Team. It leaves selectors, and survivors that find no to-space, to the thread
+/// that leads, so the state of a block never changes under it.
+struct InTeam : NoCheck {};
+
+struct ToSpace {
+  BumpAllocator& ageing;
+  BumpAllocator& promotion;
 };
 
 /// Follows slots into condemned blocks. Each block's state says whether its closures are copied
@@ -34,40 +46,32 @@ struct NoCheck {
 template <class Check>
 class Tracer {
  public:
-  Tracer(Generations& generations, WorkList& work, Discoveries& found, Ceiling ceiling,
-         std::uint64_t collection, Check check)
-      : generations_{generations},
+  /// With a team that it is not in, it leads: it traces the roots' own clusters, and hands the
+  /// team the slots that lie in the heap.
+  Tracer(const TracingContext& context, WorkList& work, ToSpace to_space, Team* team, Check check)
+      : remembered_{context.generations.remembered},
+        to_space_{to_space},
         work_{work},
-        found_{found},
-        ceiling_{ceiling},
+        found_{context.found},
+        team_{team},
+        ceiling_{context.ceiling},
         check_{check},
-        shortcut_{collection, check},
+        shortcut_{context.collection, check},
         top_{bottom()} {}
 
   /// Traces from a slot, by the next flush(). Returns whether its closure will be young.
   [[gnu::always_inline]] bool add_root(Value& slot) {
-    if (slot.is_immediate()) return false;
-    BlockState state = state_of(slot.bits());
-    // Now, because the answer is about the closure that the slot will end up pointing to.
-    if (!slot.is_evaluated() && has(state, BlockState::condemned)) [[unlikely]] {
-      shorten(slot);
-      if (slot.is_immediate()) return false;
-      state = state_of(slot.bits());
-    }
-    if (has(state, BlockState::condemned)) {
-      enqueue(slot);
-      if (queued() == queue_size) drain(queue_size - batch_size);
-    } else {
-      note_if_static(slot, state);
-    }
-    return has(state, BlockState::young);
+    return add(slot, [&] { enqueue_root(slot); });
   }
 
   /// The same for a slot that lies in a block, which is remembered if it will need to be.
   [[gnu::always_inline]] void add_heap_root(Value& slot) {
-    if (add_root(slot) && has(state_of(address_of(&slot)), BlockState::old)) {
-      generations_.remembered.add(slot);
-    }
+    const bool is_young = add(slot, [&] {
+      if (team_ == nullptr) return enqueue_root(slot);
+      *top_++ = &slot;
+      if (listed() >= team_batch_size) hand_to_team();
+    });
+    if (is_young && has(state_of(address_of(&slot)), BlockState::old)) remembered_.add(slot);
   }
 
   /// Brings every root so far up to date.
@@ -75,16 +79,30 @@ class Tracer {
 
   /// Traces all that is left.
   void finish() {
-    for (flush(); spilled_ || !large_.empty(); flush()) {
-      if (const Block* block = large_.pop_front()) {
+    while (true) {
+      flush();
+      if (listed() != 0) hand_to_team();
+      if (const Block* block = left_.large.pop_front()) {
         const Closure& closure = large_closure_in(*block);
         if (found_.wants(closure.info()->kind)) found_.note(closure);
         closure.for_each_slot([&](Value& slot) { add_heap_root(slot); });
+      } else if (std::exchange(left_.spilled, false)) {
+        // The team would only spill them again.
+        team_ = nullptr;
+        remembered_.drain([&](Value& slot) { add_heap_root(slot); });
       } else {
-        spilled_ = false;
-        generations_.remembered.drain([&](Value& slot) { add_heap_root(slot); });
+        return;
       }
     }
+  }
+
+  /// For a worker: traces from the first `count` slots of its work list.
+  Team::Leftovers& trace_batch(std::size_t count) {
+    top_ = bottom() + count;
+    effort_at_last_share_ = 0;
+    refill();
+    drain(0);
+    return left_;
   }
 
   [[nodiscard]] std::uint64_t selectors_evaluated() const {
@@ -93,6 +111,8 @@ class Tracer {
 
  private:
   static constexpr bool is_careful = !std::same_as<Check, NoCheck>;
+  static constexpr bool is_in_team = std::same_as<Check, InTeam>;
+  static constexpr std::size_t team_batch_size = WorkList::soft_capacity / 2;
   static constexpr std::size_t queue_size = 64;
   /// The queue is topped up this many at a time. A prefetch waits for its address to be
   /// translated, and only those that are close together wait at once.
@@ -102,33 +122,111 @@ class Tracer {
   [[nodiscard]] Value** bottom() const { return work_.between_blocks.data(); }
   [[nodiscard]] std::size_t queued() const { return queue_in_ - queue_out_; }
 
-  /// Works until the work list is empty and at most `keep` slots are queued.
+  [[nodiscard]] std::size_t listed() const { return static_cast<std::size_t>(top_ - bottom()); }
+
+  [[gnu::always_inline]] bool add(Value& slot, auto follow) {
+    if (slot.is_immediate()) return false;
+    BlockState state = state_of(slot.bits());
+    // Now, because the answer is about the closure that the slot will end up pointing to.
+    if (!slot.is_evaluated() && has(state, BlockState::condemned)) [[unlikely]] {
+      shorten(slot);
+      state = state_of_target(slot);
+    }
+    if (has(state, BlockState::condemned)) {
+      follow();
+    } else if (slot.is_pointer()) {
+      note_if_static(slot, state);
+    }
+    return has(state, BlockState::young);
+  }
+
+  [[gnu::always_inline]] void enqueue_root(Value& slot) {
+    enqueue(slot);
+    if (queued() == queue_size) drain(queue_size - batch_size);
+  }
+
+  [[gnu::noinline]] void hand_to_team() {
+    team_->trace(work_, listed(), left_);
+    top_ = bottom();
+  }
+
+  /// A slot that was listed twice may hold a copy, a static or an immediate by its second turn.
+  static BlockState state_of_target(Value slot) {
+    return slot.is_pointer() ? state_of(slot.bits()) : BlockState::no_closures;
+  }
+
+  /// Works until at most `keep` slots are queued, and the work list is empty or is the team's.
   [[gnu::noinline]] void drain(std::size_t keep) {
     while (queued() > keep) {
       Value& slot = *queue_[queue_out_++ % queue_size];
       Value** const first_new = top_;
-      // A slot that was listed twice may point to a copy by its second turn, and is then neither.
-      const BlockState state = state_of(slot.bits());
-      if (has(state, BlockState::mark)) {
+      const BlockState state = state_of_target(slot);
+      if constexpr (is_in_team) {
+        trace_cluster_locked(slot, state);
+      } else if (has(state, BlockState::mark)) {
         mark_cluster(slot, state);
       } else if (has(state, BlockState::evacuate)) {
-        evacuate_cluster(slot, state);
+        const Address origin = slot.bits();
+        std::uint16_t& total = chunk_entry(origin)->copied_words[block_in_chunk(origin)];
+        total = static_cast<std::uint16_t>(total + evacuate_cluster(slot, state));
+      }
+      // The edge found last is a list's way onward. Taking it last keeps the work list short.
+      if (top_ - first_new > 1) std::reverse(first_new, top_);
+      if (is_in_team && team_->is_hungry()) [[unlikely]] {
+        share();
       }
       if (top_ == bottom()) continue;
-      // The edge found last is a list's way onward. Taking it last keeps the work list short.
-      std::reverse(first_new, top_);
-      if (top_ > bottom() + WorkList::soft_capacity) [[unlikely]] {
+      if (!is_in_team && team_ != nullptr) {
+        if (listed() >= team_batch_size) hand_to_team();
+        continue;
+      }
+      if (listed() > WorkList::soft_capacity) [[unlikely]] {
         spill();
       }
-      if (queued() > queue_size - batch_size) continue;
-      while (top_ != bottom() && queued() < queue_size) enqueue(**--top_);
+      if (queued() <= queue_size - batch_size) refill();
     }
+  }
+
+  [[gnu::always_inline]] void refill() {
+    while (top_ != bottom() && queued() < queue_size) enqueue(**--top_);
+  }
+
+  /// If another worker is in the block, the slot goes to the back of the queue.
+  [[gnu::always_inline]] void trace_cluster_locked(Value& slot, BlockState state) {
+    const std::atomic_ref lock{block_of(slot.bits()).team_word};
+    std::uint32_t word = lock.load(std::memory_order_relaxed) & ~1U;
+    if (!lock.compare_exchange_weak(word, word + 1, std::memory_order_acquire,
+                                    std::memory_order_relaxed)) [[unlikely]] {
+      queue_[queue_in_++ % queue_size] = &slot;
+      // Its holder may have lost its processor.
+      ++refusals_ % 1024 == 0 ? std::this_thread::yield() : relax();
+      return;
+    }
+    if (has(state, BlockState::mark)) {
+      left_.effort += mark_cluster(slot, state);
+    } else {
+      const std::size_t copied = evacuate_cluster(slot, state);
+      word += static_cast<std::uint32_t>(2 * copied);
+      left_.effort += copied / 4;
+    }
+    lock.store(word, std::memory_order_release);
+  }
+
+  /// Offers half of its slots, if they are many or if clusters have been long. A list with a few
+  /// small things hanging off it is quicker to trace alone.
+  [[gnu::noinline]] void share() {
+    const std::size_t half = (listed() + queued()) / 2;
+    if (half == 0 || (half < 8 && left_.effort - effort_at_last_share_ < 1024)) return;
+    effort_at_last_share_ = left_.effort;
+    while (listed() < half) *top_++ = queue_[--queue_in_ % queue_size];
+    top_ = std::copy(bottom() + team_->offer({bottom(), half}), top_, bottom());
   }
 
   /// Prefetches a line and a half from the closure towards its children, and its mark.
   [[gnu::always_inline]] void enqueue(Value& slot) {
     const Address address = slot.address();
-    const BlockState state = state_of(address);
+    const BlockState state = state_of_target(slot);
+    if (!has(state, BlockState::condemned)) return;
     constexpr Address reach = cache_line * 3 / 2 - 1;
     const Address first =
         has(state, BlockState::parents_first) ? address : address + 3 * word_size - 1 - reach;
@@ -136,7 +234,12 @@ class Tracer {
     __builtin_prefetch(pointer_to<void>(first));
     __builtin_prefetch(pointer_to<void>(first + cache_line));
     __builtin_prefetch(pointer_to<void>(first + reach));
-    __builtin_prefetch(has(state, BlockState::mark) ? mark : &slot);
+    if constexpr (is_in_team) {
+      prefetch_to_own(&block_of(address).team_word);
+      prefetch_to_own(has(state, BlockState::mark) ? mark : &slot);
+    } else {
+      __builtin_prefetch(has(state, BlockState::mark) ? mark : &slot);
+    }
     queue_[queue_in_++ % queue_size] = &slot;
   }
 
@@ -153,7 +256,7 @@ class Tracer {
       leave_block(slot, own);
     };
     if constexpr (is_careful || std::same_as<decltype(shape), AnyShape>) {
-      if (found_.wants(closure.info()->kind)) found_.note(closure);
+      if (found_.wants(closure.info()->kind)) note(closure);
     }
     shape.for_each_slot(closure, visit);
   }
@@ -176,19 +279,71 @@ class Tracer {
   }
   [[gnu::noinline]] void note_static(Value value) { found_.statics.note_static(value); }
 
+  /// Statics have a lock of their own.
+  [[nodiscard]] std::unique_lock<std::mutex> lock_discoveries() const {
+    return is_in_team ? std::unique_lock{team_->discoveries_mutex()}
+                      : std::unique_lock<std::mutex>{};
+  }
+
+  [[gnu::noinline]] void note(const Closure& closure) {
+    if (has_code(closure.info()->kind)) return found_.note(closure);
+    const auto lock = lock_discoveries();
+    found_.note(closure);
+  }
+
+  void note_if_blackhole(Value thunk) {
+    const Value state = detail::thunk_state(thunk.bits());
+    if (!detail::is_blackhole(state)) return;
+    StackCore& owner = StackCore::owner_of(state);
+    if (owner.status() == StackCore::Status::running) return;
+    const auto lock = lock_discoveries();
+    found_.stacks.want(owner);
+  }
+
   /// Points a slot that has no tag at what it stands for.
   [[gnu::noinline]] void shorten(Value& slot) {
     slot = shortcut_(slot);
-    if (slot.is_evaluated()) return;
-    const Value state = detail::thunk_state(slot.bits());
-    if (detail::is_blackhole(state)) found_.stacks.want(StackCore::owner_of(state));
+    if (!slot.is_evaluated()) note_if_blackhole(slot);
+  }
+
+  /// The same for a worker, which may read only the block that it has locked. False if the slot
+  /// has been set aside.
+  bool shorten_in_block(Value& slot) {
+    const Address origin = slot.bits();
+    while (!slot.is_evaluated() && (slot.bits() ^ origin) < block_size &&
+           !slot.closure()->is_forwarded()) {
+      if (shortcut_.is_untried_selector(slot)) {
+        set_aside(slot);
+        return false;
+      }
+      if (!is_thunk(slot.closure()->info()->kind)) {
+        slot = slot.closure()->value();
+      } else if (const Value state = detail::thunk_state(slot.bits());
+                 detail::is_indirection(state)) {
+        slot = state;
+      } else {
+        note_if_blackhole(slot);
+        break;
+      }
+    }
+    return true;
+  }
+
+  /// The remembered set can hold any slot of the heap, and finish() comes back for them.
+  void set_aside(const Value& slot) {
+    remember(slot);
+    left_.spilled = true;
   }
 
   /// The same in a cluster, for a closure that has not moved. False if the slot has been dealt
   /// with, because it no longer points into the block. A root, shortened already, never changes.
   [[gnu::noinline]] bool shorten_within(Value& slot) {
     const Address origin = slot.bits();
-    shorten(slot);
+    if constexpr (is_in_team) {
+      if (!shorten_in_block(slot)) return false;
+    } else {
+      shorten(slot);
+    }
     if (slot.is_immediate()) return false;
     if ((slot.bits() ^ origin) < block_size) {
       check_(slot);
@@ -198,10 +353,11 @@ class Tracer {
     return false;
   }
 
-  [[gnu::always_inline]] void evacuate_cluster(Value& first, BlockState state) {
+  /// Returns how many words it copied.
+  [[gnu::always_inline]] std::size_t evacuate_cluster(Value& first, BlockState state) {
     const Address origin = first.bits();
     BumpAllocator& to_space =
-        has(state, BlockState::young) ? generations_.ageing : generations_.promotion;
+        has(state, BlockState::young) ? to_space_.ageing : to_space_.promotion;
     TopCachedStack<Value*> cluster{work_.cluster_slots.data()};
     cluster.push(&first);
     std::size_t copied_words = 0;
@@ -238,13 +394,16 @@ class Tracer {
         break;
       }
     } while (!cluster.empty());
-    std::uint16_t& total = chunk_entry(origin)->copied_words[block_in_chunk(origin)];
-    total = static_cast<std::uint16_t>(total + copied_words);
+    return copied_words;
   }
 
   /// With no to-space left, the rest of the block's closures are marked in place. It then has
   /// both states, and is the only kind of marked block that holds forwarding addresses.
   [[gnu::noinline]] void give_up_evacuating(Value& slot, TopCachedStack<Value*> cluster) {
+    if constexpr (is_in_team) {
+      for (set_aside(slot); !cluster.empty();) set_aside(*cluster.pop());
+      return;
+    }
     const Block& block = block_of(slot.bits());
     block.set_state(block.state() | BlockState::mark);
     block.occupied().clear();
@@ -253,7 +412,8 @@ class Tracer {
     while (!cluster.empty()) *top_++ = cluster.pop();
   }
 
-  [[gnu::always_inline]] void mark_cluster(Value& first, BlockState state) {
+  /// Returns how many closures it looked at.
+  [[gnu::always_inline]] std::size_t mark_cluster(Value& first, BlockState state) {
     const Address origin = first.bits();
     const BlockBitmap marks{
         &chunk_entry(origin)->occupied[word_in_chunk(origin / block_size * block_size) / 64]};
@@ -271,7 +431,8 @@ class Tracer {
     };
     reach(first);
     const Address step = has(state, BlockState::parents_first) ? cache_line : -cache_line;
-    for (std::size_t visited = 0; !cluster.empty(); ++visited) {
+    std::size_t visited = 0;
+    for (; !cluster.empty(); ++visited) {
       // A long cluster is a dense one, and mostly runs on from where it was entered.
       if (visited >= 4) __builtin_prefetch(pointer_to<void>(origin + visited * step));
       const Closure& closure = *cluster.pop();
@@ -287,6 +448,7 @@ class Tracer {
       };
       with_shape(closure, mark_and_scan);
     }
+    return visited;
   }
 
   /// False if the closure is large: those are scanned later, a few slots at a time.
@@ -294,17 +456,17 @@ class Tracer {
     Block& block = block_of(address_of(&closure));
     const std::size_t first = word_in_block(address_of(&closure));
     block.occupied().set({first, std::min(first + words, words_per_block)});
-    if (block.use == BlockUse::large) large_.push_back(block);
+    if (block.use == BlockUse::large) left_.large.push_back(block);
     return block.use != BlockUse::large;
   }
 
-  [[gnu::noinline]] void remember(const Value& slot) { generations_.remembered.add(slot); }
+  [[gnu::noinline]] void remember(const Value& slot) {
+    is_in_team ? remembered_.add_atomically(slot) : remembered_.add(slot);
+  }
 
-  /// The remembered set can hold any slot of the heap, and finish() comes back for them.
   [[gnu::noinline]] void spill() {
     Value** kept = top_ - WorkList::soft_capacity / 2;
-    std::for_each(bottom(), kept, [&](const Value* slot) { remember(*slot); });
-    spilled_ = true;
+    std::for_each(bottom(), kept, [&](const Value* slot) { set_aside(*slot); });
     top_ = std::copy(kept, top_, bottom());
   }
 
@@ -318,9 +480,11 @@ class Tracer {
     return *pointer_to<Closure>(block.address_of_word(block.occupied().next_set_run(0).begin));
   }
 
-  Generations& generations_;
+  RememberedSet& remembered_;
+  ToSpace to_space_;
   WorkList& work_;
   Discoveries& found_;
+  Team* team_;
   Ceiling ceiling_;
   [[no_unique_address]] Check check_;
   Shortcut<Check> shortcut_;
@@ -328,8 +492,10 @@ class Tracer {
   std::size_t queue_in_ = 0;
   std::size_t queue_out_ = 0;
   std::array<Value*, queue_size> queue_{};
-  BlockQueue large_;
-  bool spilled_ = false;
+  Team::Leftovers left_;
+  std::size_t effort_at_last_share_ = 0;
+  /// Of a worker's attempts to lock a block.
+  std::size_t refusals_ = 0;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -19,6 +19,8 @@ struct WorkList {
   std::array<Value*, words_per_block> cluster_slots;
   std::array<const Closure*, words_per_block> cluster_closures;
   std::array<Value*, soft_capacity + words_per_block> between_blocks;
+  /// In the leader's: the slots that one worker of its team has put out for another.
+  std::array<Value*, soft_capacity / 4> offered;
 };
 
 /// A stack of pointers whose top is a local variable, so that following a list does not wait for

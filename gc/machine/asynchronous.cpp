@@ -30,6 +30,7 @@ Address Machine::overdraw(absl::FunctionRef<Address()> borrow) {
   const Address address = may ? borrow() : 0;
   if (address != 0) {
     ++run_->overdrafts;
+    set_overdrawn(true);
     if (!is_deferring()) defer();
   } else if (run_->deferred != interruption_) {
     // It is about to be thrown, and once is enough.
@@ -38,18 +39,33 @@ Address Machine::overdraw(absl::FunctionRef<Address()> borrow) {
   return address;
 }
 
+bool Machine::repay() {
+  try {
+    core_.collect_until_within_limit();
+  } catch (const HeapExhausted&) {
+    if (!is_deferring()) defer();
+    return false;
+  }
+  set_overdrawn(false);
+  return true;
+}
+
+void Machine::set_overdrawn(bool is_overdrawn) {
+  is_overdrawn_ = is_overdrawn;
+  set_shared(is_shared_);
+}
+
 void Machine::lose_patience() {
   if (--run_->patience == 0) std::rethrow_exception(take_deferred(*run_));
 }
 
 void Machine::defer() {
   run_->deferred = std::current_exception();
-  registers_.trap = UINTPTR_MAX;
+  registers_.trap.store(UINTPTR_MAX);
   run_->patience = most_checks_passed_over;
 }
 
 std::exception_ptr Machine::take_deferred(Run& run) {
-  run.machine.registers_.trap = 0;
   run.overdrafts = 0;
   return std::exchange(run.deferred, nullptr);
 }
@@ -57,14 +73,10 @@ std::exception_ptr Machine::take_deferred(Run& run) {
 void Machine::deliver_deferred(Step next) {
   const std::exception_ptr exception = take_deferred(*run_);
   if (next.code != nullptr) {
-    // A thunk may have been replaced by its value before the step is retried.
-    const bool enters_thunk = !next.value.is_evaluated() &&
-                              is_thunk(next.value.closure()->info()->kind) &&
-                              enter(next.value).code == next.code;
     using Retry = detail::FrameAccess<RetryFrame>;
-    const Address top = current_->make_room(Retry::bytes, heap_.sizing.max_capacity());
+    const Address top = current_->make_room(Retry::bytes, heap_.max_capacity);
     if (top != 0) {
-      Retry::write(top, enters_thunk ? detail::evaluate_slowly : next.code, next.value);
+      Retry::write(top, next.code, next.value);
       registers_.sp = top;
       run_->is_delivering = true;
     }

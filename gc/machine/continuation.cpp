@@ -11,32 +11,24 @@ namespace {
 
 using gc::StackCore;
 
-StackCore& suspended_core(Ref<Stack> stack) {
+/// Gets it for this thread alone. Throws std::logic_error unless it is suspended.
+StackCore& take(Ref<Stack> stack) {
   if (!stack) detail::throw_no_stack();
-  switch (status(stack)) {
-    case StackStatus::suspended:
-      return *stack->core;
-    case StackStatus::running:
-      throw std::logic_error{
-          "thunkery: this stack is not suspended: it is the one that is running"};
-    case StackStatus::finished:
-      break;
+  StackCore* core = gc::core_of(stack);
+  if (core != nullptr && core->try_take()) return *core;
+  if (status(stack) == StackStatus::finished) {
+    throw std::logic_error{
+        "thunkery: this stack is not suspended: it has finished or been dropped"};
   }
-  throw std::logic_error{"thunkery: this stack is not suspended: it has finished or been dropped"};
-}
-
-[[noreturn]] void throw_native_frames() {
+  if (core->status() != StackCore::Status::waiting) {
+    throw std::logic_error{"thunkery: this stack is not suspended: it is running"};
+  }
   throw std::logic_error{
-      "thunkery: this stack is waiting in a native call of run(), force(), apply() or resume(), "
-      "and a later such call has to return first"};
+      "thunkery: this stack is waiting in a native call of run(), force(), apply() or resume(); "
+      "only that thread can go back to it, and a later such call has to return first"};
 }
 
-StackCore& target_of(const detail::SwitchFrame& request, const gc::Machine& machine) {
-  if (request.target) {
-    StackCore& target = suspended_core(request.target);
-    if (target.native_runs != 0 && &target != &machine.home()) throw_native_frames();
-    return target;
-  }
+StackCore& home_to_suspend_to(const gc::Machine& machine) {
   if (&machine.home() != &machine.stack()) return machine.home();
   throw std::logic_error{
       "thunkery: suspend() has nowhere to go: the innermost run(), force(), apply() or resume() "
@@ -45,17 +37,31 @@ StackCore& target_of(const detail::SwitchFrame& request, const gc::Machine& mach
 
 }  // namespace
 
+StackCore& gc::Machine::take_for_running(Ref<Stack> stack) {
+  return core_of(stack) == &home() && current_ != &home() ? home() : take(stack);
+}
+
 StackStatus status(Ref<Stack> stack) {
   if (!stack) detail::throw_no_stack();
-  if (stack->core == nullptr) return StackStatus::finished;
-  const bool is_running = stack->core->status() == StackCore::Status::running;
-  return is_running ? StackStatus::running : StackStatus::suspended;
+  const StackCore* core = gc::core_of(stack);
+  switch (core != nullptr ? core->status() : StackCore::Status::finished) {
+    case StackCore::Status::suspended:
+    case StackCore::Status::waiting:
+      return StackStatus::suspended;
+    case StackCore::Status::running:
+      return StackStatus::running;
+    case StackCore::Status::frozen:
+    case StackCore::Status::finished:
+      break;
+  }
+  return StackStatus::finished;
 }
 
 THUNKERY_ENTRY(detail::SwitchFrame, mutator, value) {
   const auto request = pop<detail::SwitchFrame>(mutator);
   gc::Machine& machine = mutator.core().machine();
-  machine.switch_to(target_of(request, machine));
+  machine.switch_to(request.target ? machine.take_for_running(request.target)
+                                   : home_to_suspend_to(machine));
   if (request.raises) return machine.raise(value, gc::Timing::between_steps);
   return return_value(mutator, value);
 }
@@ -97,8 +103,7 @@ void detail::throw_no_stack() {
 
 void drop(Mutator& /*mutator*/, Ref<Stack> stack) {
   if (status(stack) == StackStatus::finished) return;
-  StackCore& core = suspended_core(stack);
-  if (core.native_runs != 0) throw_native_frames();
+  StackCore& core = take(stack);
   gc::FramePosition at = core.top();
   while (at && !gc::is_any_of<gc::UpdateFrame>(at.frame())) at.advance();
   at ? core.freeze() : core.finish();

@@ -40,6 +40,11 @@ const FailureStatics& statics_for(Cause cause) {
   return all.at(static_cast<std::size_t>(cause));
 }
 
+std::shared_ptr<Value> keep(gc::HeapCore& heap, Value raised) {
+  const std::scoped_lock lock{heap.mutex};
+  return heap.raised.add(raised);
+}
+
 }  // namespace
 
 Ref<Failure> failure(Cause cause) { return statics_for(cause).failure; }
@@ -50,16 +55,16 @@ Raised::Raised(Mutator& mutator, Value raised)
 Raised::Raised(Mutator& mutator, Value raised, const std::string& message)
     : std::runtime_error{message},
       heap_{&mutator.heap()},
-      value_{mutator.heap().core().raised.add(raised)} {}
+      value_{keep(mutator.heap().core(), raised)} {}
 
 LoopError::LoopError(Mutator& mutator)
     : Raised{mutator, failure(Cause::loop), "thunkery: a loop: a thunk needs its own value"} {}
 
 DeadlockError::DeadlockError(Mutator& mutator)
-    : Raised{
-          mutator, failure(Cause::deadlock),
-          "thunkery: a deadlock: a suspended stack is evaluating this thunk; resume or drop that "
-          "stack, or set a wait handler"} {}
+    : Raised{mutator, failure(Cause::deadlock),
+             "thunkery: a deadlock: this thunk is being evaluated by the code that a handler "
+             "interrupted, or by a stack that is not running: resume or drop that, or set a wait "
+             "handler"} {}
 
 StackOverflow::StackOverflow(Mutator& mutator)
     : Raised{mutator, failure(Cause::stack_overflow),

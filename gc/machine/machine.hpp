@@ -7,6 +7,8 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <optional>
+#include "gc/mutator/handlers.hpp"
 #include "gc/stacks/stack_space.hpp"
 #include "thunkery/continuation.hpp"
 
@@ -25,10 +27,9 @@ enum class Timing : std::uint8_t {
 class Machine {
  public:
   using Start = Step(void* context);
-  using WaitHandler = std::function<Step(Mutator&, Ref<Stack>)>;
 
   /// Throws HeapExhausted.
-  Machine(Mutator& mutator, HeapCore& heap);
+  Machine(Mutator& mutator, MutatorCore& core, HeapCore& heap);
   ~Machine();
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
@@ -50,7 +51,13 @@ class Machine {
 
   /// Begins with what `start` gives, if that is not null, and otherwise with `step`.
   Value run(Step step, Start* start, void* context);
+  /// Requires a stack that has been taken, or is waiting in a call of this thread.
   void switch_to(StackCore& target);
+  /// Throws std::logic_error unless this thread may switch to it now.
+  StackCore& take_for_running(Ref<Stack> stack);
+  /// Whether other mutators may force the same thunks.
+  void set_shared(bool is_shared);
+  [[nodiscard]] bool is_shared() const { return is_shared_; }
   /// Finishes the running stack, and goes on with its home.
   void finish_stack();
 
@@ -63,9 +70,15 @@ class Machine {
   /// For the HeapExhausted being handled. Gives what `borrow` does if the step should be lent the
   /// room to end. With 0, the caller should throw it on.
   Address overdraw(absl::FunctionRef<Address()> borrow);
+  /// Whether a thunk may start or be resumed. Not while an overdraft is outstanding, since its step
+  /// might not be able to end: the exhaustion is then deferred again. A safe point.
+  bool can_start_a_thunk() { return !is_overdrawn_ || repay(); }
   [[nodiscard]] bool is_deferring() const { return run_ != nullptr && run_->deferred != nullptr; }
   /// At an interruptible check while deferring. Throws, if the step shows no sign of ending.
   void lose_patience();
+
+  /// The top of the stack when the innermost handler or finalizer interrupted it, if one has.
+  FramePosition interrupted_at;
 
   // In unwind.cpp.
 
@@ -73,11 +86,22 @@ class Machine {
   /// native call, the step stops the trampoline, which throws.
   Step raise(Value exception, Timing timing);
 
+  // In preemption.cpp.
+
+  /// Has the poll handler run as soon as there is a continuation to give it.
+  void preempt_soon();
+  /// In the innermost native call, or in the first if there is none, and in no deeper one. A stack
+  /// that was preempted at one depth could not be resumed at a deeper one.
+  void allow_preemption_here();
+  [[nodiscard]] bool is_in_poll_handler() const { return is_in_poll_handler_; }
+
   // In blackhole.cpp.
 
   /// The step for forcing a thunk that is under evaluation.
   Step enter_blackhole(Value thunk);
-  void set_wait_handler(WaitHandler handler);
+  void set_wait_handler(std::function<Step(Mutator&, Ref<Stack>)> handler) {
+    wait_handler_.set(std::move(handler));
+  }
   /// Makes the closure of a stack that has none. A safe point.
   Ref<Stack> closure_of(StackCore& stack);
 
@@ -93,27 +117,45 @@ class Machine {
     Machine& machine;
     Run* outer;
     StackCore& home;
+    /// 1 for the outermost.
+    std::uint32_t depth = 1;
     FramePosition top_before;
     std::exception_ptr deferred;
     std::uint16_t patience = 0;
     std::uint8_t overdrafts = 0;
     bool is_delivering = false;
     /// The trampoline was stopped by a raise, and its value is the exception.
-    bool has_raised = false;
+    std::optional<Timing> has_raised;
   };
 
   class Unwinder;
 
   /// Called with an exception that has escaped a step. Throws it on unless a handler takes it.
   Step recover();
+  [[noreturn]] void throw_raised(Value exception, Timing timing);
   [[noreturn]] void deliver_deferred(Step next);
   void defer();
+  bool repay();
+  void set_overdrawn(bool is_overdrawn);
+  [[nodiscard]] bool was_started_before_the_handler(Value thunk) const;
   static std::exception_ptr take_deferred(Run& run);
   [[nodiscard]] bool step_has_a_thunk_to_lose() const;
-  Step thaw(Value thunk);
-  [[nodiscard]] bool should_check_that_owner_lives(const StackCore& owner);
+  Step serve_trap(Step next);
+  Step preempt(Step next);
+
+  // A `Value&` is a root.
+  Step raise_deadlock(Value thunk);
+  Step thaw(Value& thunk);
+  Step wait_for_another_thread(Value& thunk);
+  Ref<Stack> suspended_owner_of(Value& thunk);
+  [[nodiscard]] bool should_check_that_owner_lives(Value thunk);
+  /// Whether it last ran on another thread, which is still attached.
+  [[nodiscard]] bool is_elsewhere(const StackCore& stack) const;
+  /// The stack that only this thread could run, if the threads' waits lead from this one to such.
+  [[nodiscard]] const StackCore* stack_that_blocks_itself() const;
 
   Mutator& mutator_;
+  MutatorCore& core_;
   detail::Registers& registers_;
   HeapCore& heap_;
   StackCore& first_;
@@ -121,9 +163,15 @@ class Machine {
   Run* run_ = nullptr;
   /// The latest exception from a handler or a finalizer, until it has left the trampoline.
   std::exception_ptr interruption_;
-  /// Shared, so that it can replace itself while it runs.
-  std::shared_ptr<const WaitHandler> wait_handler_;
+  Handler<Step(Mutator&, Ref<Stack>)> wait_handler_;
+  /// The thunk that this thread is asleep on, if any. Guarded by the heap's mutex.
+  const Value* awaited_ = nullptr;
   std::size_t waits_ = 0;
+  bool is_overdrawn_ = false;
+  bool is_shared_ = false;
+  bool wants_preemption_ = false;
+  bool is_in_poll_handler_ = false;
+  std::uint32_t preemption_depth_ = 1;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -1,5 +1,6 @@
 // The slow paths of entering and updating a thunk, and the entry of a CAF.
 #include <cstring>
+#include <optional>
 #include "closures/caf.hpp"
 #include "closures/errors.hpp"
 #include "gc/mutator/mutator_core.hpp"
@@ -22,6 +23,36 @@ bool share_update_frame(Mutator& mutator, Value thunk) {
   return true;
 }
 
+/// Sets the state of a thunk that has not started. Of the threads that try, one succeeds.
+bool claim_state(Mutator& mutator, Value thunk, Value state) {
+  const auto bits = detail::atomic_bits(thunk_state(thunk.bits()));
+  Word expected = detail::unevaluated.bits();
+  if (mutator.core().machine().is_shared())
+    return bits.compare_exchange_strong(expected, state.bits());
+  if (bits.load(std::memory_order_relaxed) != expected) return false;
+  bits.store(state.bits(), std::memory_order_relaxed);
+  return true;
+}
+
+/// Makes room for `bytes` of frames, which may collect. False if the thunk must not start.
+bool make_way(Mutator& mutator, Value& thunk, bool is_resumable, std::size_t bytes) {
+  detail::Registers& registers = mutator.registers();
+  const detail::KeepAlive keep{registers, {&thunk, 1}};
+  if (is_resumable && !mutator.core().machine().can_start_a_thunk()) return false;
+  if (registers.sp - bytes < registers.stack_limit) mutator.core().grow_stack_or_collect(bytes);
+  return true;
+}
+
+/// What a CAF is in this heap. If it has not been entered, and `thunk` is given, it becomes that.
+std::optional<Value> value_of_caf(Mutator& mutator, std::size_t index, std::optional<Value> thunk) {
+  gc::HeapCore& heap = mutator.heap().core();
+  std::unique_lock lock{heap.mutex, std::defer_lock};
+  if (mutator.core().machine().is_shared()) lock.lock();
+  if (const gc::CafTable::Entry* entry = heap.cafs.find(index)) return entry->value;
+  if (thunk) heap.cafs.enter(index, *thunk);
+  return thunk;
+}
+
 }  // namespace
 
 void detail::update_old(Mutator& mutator, Value thunk, Value state) noexcept {
@@ -29,26 +60,29 @@ void detail::update_old(Mutator& mutator, Value thunk, Value state) noexcept {
 }
 
 detail::Claim detail::claim_slowly(Mutator& mutator, Value thunk, Info frame) {
-  if (!is_unevaluated(thunk_state(thunk.bits()))) return {thunk, false};
-  if (frame == info_of<UpdateFrame>() && share_update_frame(mutator, thunk)) return {thunk, true};
-
+  if (!is_unevaluated(load_state(thunk))) return {thunk, false};
   const Info info = thunk.closure()->info();
-  const Address top = claim_frame(keeping(mutator), FrameAccess<UpdateFrame>::bytes, thunk);
+  const bool is_resumable = frame == info_of<UpdateFrame>();
+  const bool is_in_tail_position = is_resumable && gc::is_any_of<UpdateFrame>(top_frame(mutator));
+  const std::size_t bytes = is_in_tail_position ? 0 : FrameAccess<UpdateFrame>::bytes;
+  if (!make_way(mutator, thunk, is_resumable, bytes)) return {thunk, false};
   // A collection evaluates selectors, so this may be any other value by now.
-  if (thunk.is_evaluated() || thunk.closure()->info() != info ||
-      !is_unevaluated(thunk_state(thunk.bits()))) {
-    mutator.registers().sp = top + FrameAccess<UpdateFrame>::bytes;
-    return {thunk, false};
-  }
-  *Closure::create(top, frame)->fields() = thunk;
-  thunk_state(thunk.bits()) = mutator.registers().blackhole;
+  if (thunk.is_evaluated() || thunk.closure()->info() != info) return {thunk, false};
+
+  const Value state =
+      is_in_tail_position ? top_frame(mutator).fields()[0] : mutator.registers().blackhole;
+  before_storing(thunk, thunk_state(thunk.bits()), state);
+  if (!claim_state(mutator, thunk, state)) return {thunk, false};
+  if (is_in_tail_position) return {thunk, true};
+  mutator.registers().sp -= bytes;
+  *Closure::create(mutator.registers().sp, frame)->fields() = thunk;
   return {thunk, true};
 }
 
 Value detail::peek_slowly(Value thunk) noexcept {
   Value value = thunk;
   while (!value.is_evaluated() && is_thunk(value.closure()->info()->kind)) {
-    const Value state = thunk_state(value.bits());
+    const Value state = load_state(value);
     if (!is_indirection(state)) return value;
     value = state;
   }
@@ -57,7 +91,7 @@ Value detail::peek_slowly(Value thunk) noexcept {
 
 Step detail::evaluate_slowly(Mutator& mutator, Value value) {
   value = peek(value);
-  if (value.is_evaluated() || is_unevaluated(thunk_state(value.bits()))) {
+  if (value.is_evaluated() || is_unevaluated(load_state(value))) {
     return evaluate(mutator, value);
   }
   return mutator.core().machine().enter_blackhole(value);
@@ -87,18 +121,17 @@ THUNKERY_ENTRY(gc::ReenterFrame, mutator, ignored) {
 
 THUNKERY_ENTRY(Caf, mutator, self) {
   const auto [model, index] = detail::payload_of<Caf>(self.bits());
-  gc::CafTable& cafs = mutator.heap().core().cafs;
-  if (cafs.find(index) == nullptr) {
-    const std::size_t words = model.closure()->size_in_words();
-    const Alignment alignment = model.closure()->info()->alignment;
-    // `self` is static, and is kept for the sake of what its code may use.
-    const Address room = detail::claim(keeping(mutator, self), detail::room_for(words, alignment),
-                                       Placement::movable);
-    auto* thunk = pointer_to<Closure>(detail::align_within(room, words, alignment));
-    std::memcpy(static_cast<void*>(thunk), model.closure(), words * word_size);
-    cafs.enter(index, thunk->value());
+  if (const std::optional<Value> value = value_of_caf(mutator, index, std::nullopt)) {
+    return evaluate(mutator, *value);
   }
-  return evaluate(mutator, cafs.find(index)->value);
+  const std::size_t words = model.closure()->size_in_words();
+  const Alignment alignment = model.closure()->info()->alignment;
+  // `self` is static, and is kept for the sake of what its code may use.
+  const Address room =
+      detail::claim(keeping(mutator, self), detail::room_for(words, alignment), Placement::movable);
+  auto* thunk = pointer_to<Closure>(detail::align_within(room, words, alignment));
+  std::memcpy(static_cast<void*>(thunk), model.closure(), words * word_size);
+  return evaluate(mutator, *value_of_caf(mutator, index, thunk->value()));
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

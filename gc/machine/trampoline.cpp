@@ -13,7 +13,7 @@ namespace {
 
 StackCore& create_first_stack(HeapCore& heap) {
   prepare_failures();
-  StackCore* stack = heap.stacks.create(SizeClass::whole_block, heap.sizing.max_capacity());
+  StackCore* stack = heap.stacks.create(SizeClass::whole_block, heap.max_capacity);
   if (stack == nullptr) heap.throw_exhausted(block_size, false);
   // It is a root of every collection, so it belongs in no list.
   stack->is_listed_dirty = true;
@@ -22,17 +22,18 @@ StackCore& create_first_stack(HeapCore& heap) {
 
 }  // namespace
 
-Machine::Machine(Mutator& mutator, HeapCore& heap)
+Machine::Machine(Mutator& mutator, MutatorCore& core, HeapCore& heap)
     : mutator_{mutator},
+      core_{core},
       registers_{mutator.registers()},
       heap_{heap},
       first_{create_first_stack(heap)},
       current_{&first_} {
-  first_.start_running(registers_);
+  first_.start_running(registers_, core_);
 }
 
 Machine::~Machine() {
-  first_.stop_running();
+  first_.stop_running(false);
   first_.finish();
   heap_.stacks.destroy(first_);
 }
@@ -43,12 +44,13 @@ Machine::~Machine() {
       home{*machine.current_},
       top_before{machine.registers_.segment, machine.registers_.sp} {
   if (outer != nullptr) {
+    depth = outer->depth + 1;
     // The outer step will not end soon after all.
     if (outer->deferred != nullptr) std::rethrow_exception(take_deferred(*outer));
     if (native_stack_is_nearly_full()) throw StackOverflow{machine.mutator_};
   }
   Address top = top_before.address - word_size;
-  if (top < machine.registers_.stack_limit) top = machine.mutator_.core().grow_stack(word_size);
+  if (top < machine.registers_.stack_limit) top = machine.core_.grow_stack(word_size);
   machine.registers_.sp = address_of(Closure::create(top, info_of<StopFrame>()));
   ++home.native_runs;
   machine.run_ = this;
@@ -61,7 +63,10 @@ Machine::~Machine() {
     machine.switch_to(home);
     home.unwind_to(top_before);
   }
-  machine.registers_.trap = 0;
+  if (machine.wants_preemption_) [[unlikely]] {
+    machine.registers_.trap.store(UINTPTR_MAX);
+    if (outer == nullptr) machine.core_.request(Reason::preemption);
+  }
   --home.native_runs;
   machine.run_ = outer;
   if (outer == nullptr && machine.interruption_ != nullptr) machine.interruption_ = nullptr;
@@ -73,30 +78,40 @@ Machine::~Machine() {
   while (true) {
     try {
       if (start != nullptr) step = std::exchange(start, nullptr)(context);
-      while (address_of(step.code) > mutator.registers().trap) {
-        run.code = step.code;
-        step = step.code(mutator, step.value);
+      while (true) {
+        while (address_of(step.code) > mutator.registers().trap.load(std::memory_order_relaxed)) {
+          run.code = step.code;
+          step = step.code(mutator, step.value);
+        }
+        if (step.code == nullptr && run.deferred == nullptr) break;
+        step = serve_trap(step);
       }
-      if (run.deferred != nullptr) deliver_deferred(step);
       if (is_any_of<StopFrame>(detail::top_frame(mutator))) break;
       throw std::logic_error{"thunkery: entry code returned a step with no code"};
     } catch (...) {
       step = recover();
     }
   }
-  if (run.has_raised) throw_as_native(mutator, step.value);
+  if (run.has_raised) throw_raised(step.value, *run.has_raised);
   return step.value;
 }
 
 void Machine::switch_to(StackCore& target) {
   std::exchange(current_, &target)->stop_running();
-  target.start_running(registers_);
+  target.start_running(registers_, core_);
 }
 
 void Machine::finish_stack() {
-  StackCore& finished = *current_;
-  switch_to(home());
+  StackCore& finished = *std::exchange(current_, &home());
+  finished.stop_running(false);
+  current_->start_running(registers_, core_);
   finished.finish();
+}
+
+void Machine::set_shared(bool is_shared) {
+  is_shared_ = is_shared;
+  registers_.claims_need_care = is_shared_ || is_overdrawn_;
+  registers_.update_limit = registers_.claims_need_care ? UINTPTR_MAX : registers_.stack_limit;
 }
 
 }  // namespace gc

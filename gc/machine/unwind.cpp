@@ -53,7 +53,9 @@ class Machine::Unwinder {
   void raise_again(const Closure& frame) {
     if (!raiser_) raiser_ = make_raiser();
     const Value thunk = frame.fields()[0];
-    thunk.closure()->for_each_slot([](Value& slot) { slot = {}; });
+    thunk.closure()->for_each_slot([&](Value& slot) {
+      if (&slot != &detail::thunk_state(thunk.bits())) slot = {};
+    });
     detail::update(machine_.mutator_, thunk, *raiser_);
   }
 
@@ -69,7 +71,7 @@ class Machine::Unwinder {
 
   /// The frames below it are then waiting for a thunk, so they can be frozen.
   void restart(const Closure& frame) {
-    detail::thunk_state(frame.fields()[0].bits()) = detail::unevaluated;
+    detail::store_release(detail::thunk_state(frame.fields()[0].bits()), detail::unevaluated);
     Closure::create(address_of(&frame), info_of<ReenterFrame>());
     timing_ = Timing::between_steps;
   }
@@ -87,7 +89,8 @@ class Machine::Unwinder {
     if (!last) return;
 
     StackSpace& space = machine_.heap_.stacks;
-    const Ceiling ceiling = machine_.heap_.sizing.max_capacity();
+    const Ceiling ceiling = machine_.heap_.max_capacity;
+    const std::scoped_lock lock{machine_.heap_.mutex};
     StackCore* frozen = space.create(SizeClass::smallest, ceiling);
     if (frozen == nullptr) return;
     if (frozen->make_room(stack.bytes_to_copy(last), ceiling) == 0) return space.destroy(*frozen);
@@ -107,8 +110,17 @@ class Machine::Unwinder {
 
 Step Machine::raise(Value exception, Timing timing) {
   const Step step = Unwinder{*this, timing, exception}.run();
-  run_->has_raised = step.code == nullptr;
+  if (step.code == nullptr) run_->has_raised = timing;
   return step;
+}
+
+void Machine::throw_raised(Value exception, Timing timing) {
+  try {
+    throw_as_native(mutator_, exception);
+  } catch (...) {
+    if (timing != Timing::synchronous) interruption_ = std::current_exception();
+    throw;
+  }
 }
 
 Step Machine::recover() {

@@ -59,6 +59,9 @@ struct Block {
   /// How many blocks were acquired together, starting here.
   std::uint32_t span;
   std::uint32_t pins;
+  /// Bit 0 is the lock of the worker that is tracing in it. The rest counts the words that workers
+  /// have copied out, here rather than in the chunk because they would fight over that.
+  std::uint32_t team_word;
   /// For an observer to number the blocks by. The collector never reads it.
   mutable std::uint32_t observer_index;
   /// The bits set in `occupied`; or, in a block of cells, how many are in use.

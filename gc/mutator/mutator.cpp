@@ -1,25 +1,74 @@
 // The public face of a mutator, and the entry points of its slow paths.
 #include "thunkery/mutator.hpp"
 
+#include <absl/strings/str_format.h>
+
+#include <stdexcept>
 #include <utility>
 
 #include "gc/mutator/mutator_core.hpp"
+#include "thunkery/foreign.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
 Mutator::Mutator(Heap& heap)
     : heap_{heap}, core_{std::make_unique<gc::MutatorCore>(*this, heap.core())} {}
 
-Mutator::~Mutator() = default;
+Mutator::~Mutator() {
+  if (!detail::is_inside(*this)) detail::enter(*this);
+}
 
 void Mutator::interrupt() noexcept { core_->request(gc::Reason::interrupt); }
 
 void Mutator::set_interrupt_handler(std::function<void(Mutator&)> handler) {
-  core_->set_interrupt_handler(std::move(handler));
+  core_->handlers().interrupt.set(std::move(handler));
 }
+
+void Mutator::set_collection_handler(std::function<void(Mutator&, std::uint64_t)> handler) {
+  core_->handlers().collection.set(std::move(handler));
+}
+
+void Mutator::set_poll_handler(PollHandler handler) {
+  core_->handlers().poll.set(std::move(handler));
+  core_->machine().allow_preemption_here();
+}
+
+Mutator::PollHandler Mutator::poll_handler() const {
+  const auto handler = core_->handlers().poll.get();
+  return handler ? *handler : PollHandler{};
+}
+
+void Mutator::set_poll_frequency(std::optional<std::int64_t> bytes) {
+  if (bytes && *bytes <= 0) {
+    throw std::invalid_argument{absl::StrFormat(
+        "thunkery: the poll frequency is a positive number of bytes, not %d; std::nullopt turns "
+        "polling off",
+        *bytes)};
+  }
+  core_->set_poll_frequency(bytes);
+}
+
+std::optional<std::int64_t> Mutator::poll_frequency() const { return core_->poll_frequency(); }
+
+void Mutator::set_poll_event(bool is_set) noexcept { core_->handlers().poll_event = is_set; }
+bool Mutator::poll_event() const noexcept { return core_->handlers().poll_event; }
+void Mutator::preempt() noexcept { core_->request(gc::Reason::preemption); }
+
+void Mutator::mask() noexcept { core_->handlers().mask(); }
+void Mutator::unmask() noexcept { core_->handlers().unmask(); }
 
 void Mutator::set_wait_handler(std::function<Step(Mutator&, Ref<Stack>)> handler) {
   core_->machine().set_wait_handler(std::move(handler));
+}
+
+Callback::Callback(Heap& heap) {
+  const gc::Attachment* own = heap.core().world.of_this_thread();
+  enter(own != nullptr ? own->mutator.mutator() : attached_.emplace(heap));
+}
+
+void detail::enter_slowly(Mutator& mutator) noexcept {
+  mutator.core().stop_if_asked();
+  mutator.core().restore_limit();
 }
 
 Address detail::claim_slowly(Mutator& mutator, std::span<Value> kept, std::size_t bytes,
@@ -38,8 +87,8 @@ void detail::poll_slowly(Mutator& mutator, std::span<Value> kept) {
 
 void detail::collect_now(Mutator& mutator, std::span<Value> kept, Collection collection) {
   const KeepAlive keep{mutator.registers(), kept};
-  gc::HeapCore& heap = mutator.heap().core();
-  collection == Collection::major ? heap.collect_and_shrink() : heap.collect(gc::Extent::minor);
+  gc::MutatorCore& core = mutator.core();
+  collection == Collection::major ? core.collect_and_shrink() : core.collect(gc::Extent::minor);
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

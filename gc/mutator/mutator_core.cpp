@@ -1,14 +1,13 @@
 #include "gc/mutator/mutator_core.hpp"
-
 #include <absl/cleanup/cleanup.h>
-
 #include <algorithm>
-#include <stdexcept>
 #include <utility>
-
-#include "thunkery/function.hpp"
+#include "closures/errors.hpp"
+#include "gc/mutator/signals.hpp"
+#include "thunkery/foreign.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
+
 namespace {
 
 /// Both ends of an empty area. Not 0, which as a limit would mean a request.
@@ -22,25 +21,28 @@ MutatorCore::MutatorCore(Mutator& mutator, HeapCore& heap)
     : mutator_{mutator},
       registers_{mutator.registers()},
       heap_{heap},
-      limit_{registers_},
-      machine_{mutator, heap} {
-  if (heap.mutator != nullptr) throw std::logic_error{"thunkery: this heap already has a mutator"};
-  heap.mutator = this;
+      attachment_{heap.world, *this, registers_},
+      handlers_{mutator, attachment_.limit},
+      machine_{mutator, *this, heap} {
   set_area(nullptr);
+  heap.admit(attachment_);
   restore_limit();
-  if (!heap.ephemerons.due.empty() || heap.resources.has_dead()) request(Reason::finalizers);
 }
 
 MutatorCore::~MutatorCore() {
+  if (has_signal_handlers(mutator_)) fatal("a mutator must outlive its SignalHandlers");
+  const std::scoped_lock lock{heap_.mutex};
   publish_area();
-  heap_.mutator = nullptr;
 }
 
 Address MutatorCore::claim(std::size_t bytes, Placement placement) {
+  stop_if_asked();
   collect_if_stressed();
-  if (bytes <= max_small_size && placement == Placement::movable) return claim_in_nursery(bytes);
-  const Address start = bytes > max_small_size ? claim_large(bytes) : claim_pinned(bytes);
-  heap_.counters.allocated_bytes += bytes;
+  const Address start = bytes > max_small_size           ? claim_large(bytes)
+                        : placement == Placement::pinned ? claim_pinned(bytes)
+                                                         : claim_in_nursery(bytes);
+  if (poll_frequency_ && allocated_bytes() >= next_poll_) look_at_poll_event();
+  if (placement == Placement::movable || poll_frequency_) restore_limit();
   return start;
 }
 
@@ -54,9 +56,7 @@ Address MutatorCore::claim_in_nursery(std::size_t bytes) {
       return block->start;
     });
   }
-  const Address start = std::exchange(registers_.hp, registers_.hp + bytes);
-  restore_limit();
-  return start;
+  return std::exchange(registers_.hp, registers_.hp + bytes);
 }
 
 Address MutatorCore::claim_large(std::size_t bytes) {
@@ -65,6 +65,7 @@ Address MutatorCore::claim_large(std::size_t bytes) {
     if (block == nullptr) return Address{0};
     block->large_bytes = bytes;
     block->occupy(block->start, block->start + bytes);
+    count_allocation(bytes);
     return block->start;
   });
 }
@@ -72,8 +73,10 @@ Address MutatorCore::claim_large(std::size_t bytes) {
 Address MutatorCore::claim_pinned(std::size_t bytes) {
   return obtain(block_size, [&](Ceiling ceiling) {
     const bool is_overdraft = ceiling == heap_.sizing.overdraft();
-    return heap_.generations.pinning.allocate(
+    const Address start = heap_.generations.pinning.allocate(
         bytes, is_overdraft ? ceiling : std::min(ceiling, heap_.sizing.pinned_limit()));
+    if (start != 0) count_allocation(bytes);
+    return start;
   });
 }
 
@@ -87,12 +90,13 @@ Block* MutatorCore::add_to_nursery(std::size_t blocks, BlockUse use, Ceiling cei
 }
 
 Address MutatorCore::grow_stack(std::size_t bytes) {
-  const Address top = machine_.stack().make_room(bytes, heap_.sizing.max_capacity());
+  const Address top = machine_.stack().make_room(bytes, heap_.max_capacity);
   if (top == 0) heap_.throw_exhausted(block_size, false);
   return top;
 }
 
 Address MutatorCore::grow_stack_or_collect(std::size_t bytes) {
+  stop_if_asked();
   collect_if_stressed();
   return obtain(block_size,
                 [&](Ceiling ceiling) { return machine_.stack().make_room(bytes, ceiling); });
@@ -113,93 +117,107 @@ Value* MutatorCore::acquire_stable_handle(Value value) {
   return slot;
 }
 
-Address MutatorCore::collect_or_overdraw(std::size_t bytes,
-                                         absl::FunctionRef<Address(Ceiling)> attempt) {
-  try {
-    return heap_.collect_until(bytes, attempt);
-  } catch (const HeapExhausted&) {
-    const Address address = machine_.overdraw([&] { return attempt(heap_.sizing.overdraft()); });
-    if (address == 0) throw;
-    return address;
+Address MutatorCore::obtain(std::size_t bytes, Attempt attempt) {
+  while (true) {
+    {
+      const std::scoped_lock lock{heap_.mutex};
+      if (const Address address = attempt(heap_.sizing.trigger())) return address;
+    }
+    // If another thread collects first, that may be enough.
+    const Pause pause{heap_, &attachment_, std::try_to_lock};
+    if (!pause) continue;
+    try {
+      return heap_.collect_until(bytes, attempt);
+    } catch (const HeapExhausted&) {
+      const Address address = machine_.overdraw([&] { return attempt(heap_.sizing.overdraft()); });
+      if (address == 0) throw;
+      return address;
+    }
   }
 }
 
-void MutatorCore::set_interrupt_handler(std::function<void(Mutator&)> handler) {
-  interrupt_handler_ =
-      handler ? std::make_shared<std::function<void(Mutator&)>>(std::move(handler)) : nullptr;
-}
-
-void MutatorCore::serve_interrupts() {
-  if (machine_.is_deferring()) return machine_.lose_patience();
-  limit_.take(Reason::deferred_exception);
-  const absl::Cleanup restore = [&] { restore_limit(); };
-  try {
-    serve(Reason::interrupt, [&] {
-      if (const auto handler = interrupt_handler_) (*handler)(mutator_);
-    });
-    serve(Reason::finalizers, [&] { run_finalizers(); });
-  } catch (...) {
-    if (!machine_.defer_interruption()) throw;
-    request(Reason::deferred_exception);
-  }
-}
-
-void MutatorCore::serve(Reason reason, absl::FunctionRef<void()> work) {
-  if (!limit_.take(reason)) return;
-  limit_.mask(reason);
-  restore_limit();
-  const absl::Cleanup unmask = [&] { limit_.unmask(reason); };
-  work();
-}
-
-void MutatorCore::run_finalizers() {
-  FinalizerQueue& due = heap_.ephemerons.due;
-  // If one raises, the others run at the next check.
-  const absl::Cleanup keep_the_rest = [&] {
-    if (!due.empty()) request(Reason::finalizers);
+void MutatorCore::collect_until_within_limit() {
+  const Pause pause{heap_, &attachment_};
+  const auto is_within = [&](Ceiling ceiling) -> Address {
+    return heap_.pool.used_bytes() <= bytes_under(ceiling) ? 1 : 0;
   };
-  heap_.resources.release_dead();
-  while (!due.empty()) {
-    run(mutator_, [&] {
-      const EphemeronView finalizer = due.pop();
-      heap_.handles.release(*finalizer.finalizer()->handle, HandleTable::Lifetime::stable);
-      const Value key = finalizer.key();
-      const Value function = finalizer.value();
-      finalizer.clear();
-      return call(mutator_, function, key);
-    });
-  }
+  if (is_within(heap_.sizing.mutator_limit()) == 0) heap_.collect_until(block_size, is_within);
 }
 
-void MutatorCore::publish_area() {
-  if (area_ == nullptr) return;
-  area_->occupy(published_, registers_.hp);
-  heap_.counters.allocated_bytes += unpublished_bytes();
-  published_ = registers_.hp;
+void MutatorCore::collect(Extent extent) {
+  const Pause pause{heap_, &attachment_};
+  heap_.collect(extent);
 }
 
-void MutatorCore::give_up_area() {
-  publish_area();
-  set_area(nullptr);
-  restore_limit();
-}
-
-void MutatorCore::set_area(Block* block) {
-  area_ = block;
-  registers_.hp = published_ = block != nullptr ? block->start : no_area;
-  area_end_ = block != nullptr ? block->end() : no_area;
-}
-
-void MutatorCore::restore_limit() {
-  // Under `stress` the area always looks full, so that every allocation is counted.
-  limit_.restore(heap_.options.stress != 0 ? registers_.hp : area_end_);
+void MutatorCore::collect_and_shrink() {
+  const Pause pause{heap_, &attachment_};
+  heap_.collect_and_shrink();
 }
 
 void MutatorCore::collect_if_stressed() {
   const std::size_t period = heap_.options.stress;
   if (period == 0 || ++stressed_checks_ % period != 0) return;
   const bool major = stressed_checks_ / period % stressed_major_period == 0;
-  heap_.collect(major ? Extent::major : Extent::minor);
+  collect(major ? Extent::major : Extent::minor);
+}
+
+void MutatorCore::stop_if_asked() {
+  if (!limit().is_due(Reason::stop)) return;
+  heap_.world.park(attachment_);
+  restore_limit();
+}
+
+void MutatorCore::serve_interrupts() {
+  stop_if_asked();
+  const absl::Cleanup restore = [&] { restore_limit(); };
+  handlers_.serve();
+}
+
+void MutatorCore::restore_limit() {
+  // Under `stress` the area always looks full, so that every allocation is counted.
+  std::uint64_t room = heap_.options.stress != 0 ? 0 : area_end_ - registers_.hp;
+  if (poll_frequency_)
+    room = std::min(room, next_poll_ - std::min(next_poll_, allocated_bytes() + 1));
+  limit().restore(registers_.hp + static_cast<Address>(room));
+}
+
+void MutatorCore::set_poll_frequency(std::optional<std::uint64_t> bytes) {
+  poll_frequency_ = bytes;
+  restart_poll_interval();
+  restore_limit();
+}
+
+void MutatorCore::restart_poll_interval() {
+  next_poll_ = allocated_bytes() + poll_frequency_.value_or(0);
+}
+
+void MutatorCore::look_at_poll_event() {
+  restart_poll_interval();
+  if (handlers_.poll && handlers_.poll_event && !machine_.is_in_poll_handler())
+    request(Reason::preemption);
+}
+
+void MutatorCore::count_allocation(std::size_t bytes) {
+  heap_.counters.allocated_bytes += bytes;
+  allocated_ += bytes;
+}
+
+void MutatorCore::publish_area() {
+  if (area_ == nullptr) return;
+  area_->occupy(published_, registers_.hp);
+  count_allocation(unpublished_bytes());
+  published_ = registers_.hp;
+}
+
+void MutatorCore::give_up_area() {
+  publish_area();
+  set_area(nullptr);
+}
+
+void MutatorCore::set_area(Block* block) {
+  area_ = block;
+  registers_.hp = published_ = block != nullptr ? block->start : no_area;
+  area_end_ = block != nullptr ? block->end() : no_area;
 }
 
 void MutatorCore::visit_kept(RootVisitor& visitor) const {

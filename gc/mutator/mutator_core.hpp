@@ -1,13 +1,14 @@
 // What happens when one of a mutator's inline checks fails.
 #pragma once
 
+#include <absl/functional/function_ref.h>
 #include <cstddef>
-#include <functional>
-#include <memory>
-
+#include <cstdint>
+#include <optional>
 #include "gc/heap_core.hpp"
 #include "gc/machine/machine.hpp"
-#include "gc/mutator/limit.hpp"
+#include "gc/mutator/handlers.hpp"
+#include "gc/threads/world.hpp"
 #include "thunkery/detail/claim.hpp"
 #include "thunkery/mutator.hpp"
 
@@ -20,60 +21,79 @@ class MutatorCore {
   MutatorCore(const MutatorCore&) = delete;
   MutatorCore& operator=(const MutatorCore&) = delete;
 
-  /// These five throw HeapExhausted.
+  /// These throw HeapExhausted. All but grow_stack() are safe points.
   Address claim(std::size_t bytes, Placement placement);
   Address grow_stack(std::size_t bytes);
   Address grow_stack_or_collect(std::size_t bytes);
   StackCore& create_stack();
-  /// Keeps `value` alive if it collects.
+  /// Keeps `value` alive.
   Value* acquire_stable_handle(Value value);
+  /// Until what has been borrowed from the reserve is given back.
+  void collect_until_within_limit();
 
-  void request(Reason reason) noexcept { limit_.request(reason); }
-  void set_interrupt_handler(std::function<void(Mutator&)> handler);
+  void collect(Extent extent);
+  void collect_and_shrink();
+
+  /// Async-signal-safe.
+  void request(Reason reason) noexcept { limit().request(reason); }
+  /// What every check does, and what an interruptible one does.
+  void stop_if_asked();
   void serve_interrupts();
+  /// Only the mutator's own thread may call this, so that a zero is never hidden from it.
+  void restore_limit();
+
+  void set_poll_frequency(std::optional<std::uint64_t> bytes);
+  [[nodiscard]] std::optional<std::uint64_t> poll_frequency() const { return poll_frequency_; }
+  /// The poll event is next looked at a whole interval from now.
+  void restart_poll_interval();
+
+  // These are for any thread that has stopped the world.
 
   /// Records in its block's bitmap what has been allocated in the area so far.
   void publish_area();
   /// Publishes, and leaves the next allocation to the slow path.
   void give_up_area();
-  [[nodiscard]] std::size_t unpublished_bytes() const { return registers_.hp - published_; }
-
   /// Shows the values that slow paths are keeping alive for their callers.
   void visit_kept(RootVisitor& visitor) const;
+
+  [[nodiscard]] std::size_t unpublished_bytes() const { return registers_.hp - published_; }
+  [[nodiscard]] Mutator& mutator() const { return mutator_; }
+  [[nodiscard]] Limit& limit() { return attachment_.limit; }
   [[nodiscard]] Machine& machine() { return machine_; }
+  [[nodiscard]] Handlers& handlers() { return handlers_; }
 
  private:
-  /// Returns what `attempt(Ceiling)` gives, collecting if that is 0.
-  template <class Attempt>
-  Address obtain(std::size_t bytes, Attempt attempt) {
-    if (const Address address = attempt(heap_.sizing.trigger())) return address;
-    return collect_or_overdraw(bytes, attempt);
-  }
-  Address collect_or_overdraw(std::size_t bytes, absl::FunctionRef<Address(Ceiling)> attempt);
-  /// Calls `work` if the reason is pending, with the reason masked.
-  void serve(Reason reason, absl::FunctionRef<void()> work);
-  void run_finalizers();
+  using Attempt = absl::FunctionRef<Address(Ceiling)>;
+
+  /// Returns what `attempt(Ceiling)` gives, collecting if that is 0. It runs under the heap's
+  /// mutex.
+  Address obtain(std::size_t bytes, Attempt attempt);
   Address claim_in_nursery(std::size_t bytes);
   Address claim_large(std::size_t bytes);
   Address claim_pinned(std::size_t bytes);
   Block* add_to_nursery(std::size_t blocks, BlockUse use, Ceiling ceiling);
   void set_area(Block* block);
-  void restore_limit();
   void collect_if_stressed();
+  void count_allocation(std::size_t bytes);
+  void look_at_poll_event();
+  [[nodiscard]] std::uint64_t allocated_bytes() const { return allocated_ + unpublished_bytes(); }
 
   Mutator& mutator_;
   detail::Registers& registers_;
   HeapCore& heap_;
-  Limit limit_;
+  Attachment attachment_;
+  Handlers handlers_;
   Machine machine_;
 
   Block* area_ = nullptr;
   /// The true end of the area, which the limit equals unless someone wants attention.
   Address area_end_ = 0;
   Address published_ = 0;
+  /// By this mutator, up to `published_`.
+  std::uint64_t allocated_ = 0;
 
-  /// Shared, so that a handler can replace itself while it runs.
-  std::shared_ptr<const std::function<void(Mutator&)>> interrupt_handler_;
+  std::optional<std::uint64_t> poll_frequency_;
+  std::uint64_t next_poll_ = 0;
   std::size_t stressed_checks_ = 0;
 };
 

@@ -19,13 +19,23 @@ using Lifetime = gc::HandleTable::Lifetime;
 
 Value* acquire_slot(Heap& heap, Lifetime lifetime) {
   gc::HeapCore& core = heap.core();
-  Value* slot = core.handles.acquire(lifetime, core.sizing.max_capacity());
+  const std::scoped_lock lock{core.mutex};
+  Value* slot = core.handles.acquire(lifetime, core.max_capacity);
   if (slot == nullptr) core.throw_exhausted(gc::block_size, false);
   return slot;
 }
 
 void release_slot(Value* slot, Lifetime lifetime) {
-  gc::chunk_entry(address_of(slot))->heap->handles.release(*slot, lifetime);
+  gc::HeapCore& core = *gc::chunk_entry(address_of(slot))->heap;
+  const std::scoped_lock lock{core.mutex};
+  core.handles.release(*slot, lifetime);
+}
+
+bool is_stable(const Value* slot) {
+  const gc::Block* block = gc::find_block(address_of(slot));
+  if (block == nullptr) return false;
+  const std::scoped_lock lock{block->chunk->heap->mutex};
+  return gc::HandleTable::is_stable(*block, slot);
 }
 
 [[noreturn]] void throw_freed(const void* token) {
@@ -57,13 +67,12 @@ StablePointer::StablePointer(Value value) : slot_{nullptr} {
 }
 
 Value StablePointer::get() const {
-  if (!gc::HandleTable::is_stable(slot_) && !static_references().has_root(slot_))
-    throw_freed(slot_);
+  if (!is_stable(slot_) && !static_references().has_root(slot_)) throw_freed(slot_);
   return *slot_;
 }
 
 void StablePointer::free() const {
-  if (gc::HandleTable::is_stable(slot_)) return release_slot(slot_, Lifetime::stable);
+  if (is_stable(slot_)) return release_slot(slot_, Lifetime::stable);
   if (!static_references().remove_root(slot_)) throw_freed(slot_);
 }
 
@@ -78,11 +87,14 @@ void detail::pin(Heap& heap, Value value) {
   if (block->chunk->heap != &heap.core()) {
     throw std::invalid_argument{"thunkery: the closure to pin is in another heap"};
   }
+  const std::scoped_lock lock{heap.core().mutex};
   ++block->pins;
 }
 
-void detail::unpin(Value value) noexcept {
-  if (gc::Block* block = block_holding(value)) --block->pins;
+void detail::unpin(const Value* slot) noexcept {
+  if (slot == nullptr) return;
+  const std::scoped_lock lock{gc::chunk_entry(address_of(slot))->heap->mutex};
+  if (gc::Block* block = block_holding(*slot)) --block->pins;
 }
 
 ExternalRoots::ExternalRoots(Heap& heap, std::string name, std::span<Value> range)
@@ -92,11 +104,13 @@ ExternalRoots::ExternalRoots(Heap& heap, std::string name,
                              std::function<void(RootVisitor&)> callback)
     : heap_{heap}, name_{std::move(name)}, callback_{std::move(callback)} {
   if (!callback_) throw std::invalid_argument{"thunkery: the root callback is empty"};
+  const std::scoped_lock lock{heap.core().mutex};
   heap.core().external_roots.push_back(this);
 }
 
 ExternalRoots::~ExternalRoots() {
   // From the back, since most end in the reverse of the order that they began in.
+  const std::scoped_lock lock{heap_.core().mutex};
   auto& all = heap_.core().external_roots;
   all.erase(std::find(all.rbegin(), all.rend(), this).base() - 1);
 }

@@ -17,7 +17,8 @@ namespace {
 constexpr std::uint64_t max_external_bytes = std::uint64_t{1} << 44U;
 
 /// Before `bytes` more are declared, so that the newcomer is not aged by its own collection.
-void make_way_for(gc::HeapCore& heap, std::uint64_t bytes) {
+void make_way_for(Mutator& mutator, std::uint64_t bytes) {
+  gc::HeapCore& heap = mutator.heap().core();
   if (bytes > max_external_bytes) {
     throw std::length_error{absl::StrFormat(
         "thunkery: a resource cannot declare %d bytes; the most is %d", bytes, max_external_bytes)};
@@ -25,7 +26,7 @@ void make_way_for(gc::HeapCore& heap, std::uint64_t bytes) {
   heap.resources.release_dead();
   if (bytes == 0) return;
   if (const auto extent = heap.resources.collection_due(heap.sizing)) {
-    heap.collect(*extent);
+    mutator.core().collect(*extent);
     heap.resources.release_dead();
   }
 }
@@ -46,7 +47,9 @@ void detail::new_finalizer(Mutator& mutator, std::span<Value> key_and_function) 
   finalizer.key() = key_and_function[0];
   finalizer.value() = key_and_function[1];
   // Finding a handle may have collected.
-  if (!is_young(*handle)) mutator.heap().core().ephemerons.remembered.push(finalizer);
+  if (is_young(*handle)) return;
+  const std::scoped_lock lock{mutator.heap().core().mutex};
+  mutator.heap().core().ephemerons.remembered.push(finalizer);
 }
 
 Ref<Resource> detail::new_resource(Mutator& mutator, std::span<Value> /*nothing*/, void* data,
@@ -55,7 +58,7 @@ Ref<Resource> detail::new_resource(Mutator& mutator, std::span<Value> /*nothing*
     throw std::invalid_argument{"thunkery: a resource needs a release function"};
   absl::Cleanup release_on_failure = [&] { release(data); };
   gc::HeapCore& heap = mutator.heap().core();
-  make_way_for(heap, bytes);
+  make_way_for(mutator, bytes);
   const Ref<Resource> resource = make<Resource>(mutator, data, nullptr);
   gc::ResourceRecord& record = heap.resources.add(resource, data, release);
   std::move(release_on_failure).Cancel();
@@ -69,7 +72,7 @@ void detail::resize_resource(Mutator& mutator, std::span<Value> resource, std::s
   gc::ResourceRecord& record = record_of(resource[0].as<Resource>());
   if (record.release == nullptr)
     throw std::logic_error{"thunkery: this resource has been released"};
-  make_way_for(heap, bytes > record.bytes ? bytes : 0);
+  make_way_for(mutator, bytes > record.bytes ? bytes : 0);
   heap.resources.declare(record, bytes);
 }
 
@@ -86,6 +89,7 @@ std::uint64_t identity(Mutator& mutator, Value value) {
         "thunkery: %s has no identity, since it will be replaced by its value; force it first",
         name_of(value))};
   }
+  const std::scoped_lock lock{mutator.heap().core().mutex};
   return mutator.heap().core().identities.number_of(value);
 }
 

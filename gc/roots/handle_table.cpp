@@ -22,11 +22,10 @@ void HandleTable::release(Value& slot, Lifetime lifetime) {
   cells_.release(address);
 }
 
-bool HandleTable::is_stable(const Value* slot) {
+bool HandleTable::is_stable(const Block& block, const Value* slot) {
   const Address address = address_of(slot);
-  const Block* block = find_block(address);
-  return block != nullptr && block->use == BlockUse::handles && address % word_size == 0 &&
-         block->occupied().test(word_in_block(address));
+  return block.use == BlockUse::handles && address % word_size == 0 &&
+         block.occupied().test(word_in_block(address));
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -23,8 +23,8 @@ class HandleTable {
   /// Null if the table cannot grow.
   Value* acquire(Lifetime lifetime, Ceiling ceiling);
   void release(Value& slot, Lifetime lifetime);
-  /// Any address will do.
-  static bool is_stable(const Value* slot);
+  /// Any address in the block will do.
+  static bool is_stable(const Block& block, const Value* slot);
 
   /// Requires an empty remembered set.
   void release_empty_blocks() { cells_.release_empty_blocks(); }

@@ -1,7 +1,9 @@
 // Which blocks hold closures of which age.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <mutex>
 
 #include "gc/memory/block_pool.hpp"
 #include "gc/spaces/bump_allocator.hpp"
@@ -13,9 +15,10 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 /// copied, or by its block changing lists.
 struct Generations {
   explicit Generations(BlockPool& pool)
-      : ageing{pool, {aged, BlockState::young, BlockUse::small, Cohort::aged}},
-        promotion{pool, {old, BlockState::old, BlockUse::small, Cohort::promoted}},
-        pinning{pool, {old, BlockState::old, BlockUse::pinned, Cohort::promoted}} {}
+      : supplies{
+            {{pool, supply_mutex, {aged, BlockState::young, BlockUse::small, Cohort::aged}},
+             {pool, supply_mutex, {old, BlockState::old, BlockUse::small, Cohort::promoted}},
+             {pool, supply_mutex, {old, BlockState::old, BlockUse::pinned, Cohort::promoted}}}} {}
 
   [[nodiscard]] std::size_t young_bytes() const { return nursery.bytes() + aged.bytes(); }
 
@@ -32,10 +35,12 @@ struct Generations {
   BlockList aged;
   BlockList old;
 
-  BumpAllocator ageing;
-  BumpAllocator promotion;
+  std::mutex supply_mutex;
+  std::array<BlockSupply, 3> supplies;
+  BumpAllocator ageing{supplies[0]};
+  BumpAllocator promotion{supplies[1]};
   /// Pinned closures have blocks of their own, so that they keep no others from being compacted.
-  BumpAllocator pinning;
+  BumpAllocator pinning{supplies[2]};
 
   RememberedSet remembered;
 };

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <span>
 #include <utility>
 
 #include "gc/memory/chunk_map.hpp"
+#include "thunkery/detail/atomic_slot.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
@@ -20,9 +23,17 @@ class RememberedSet {
  public:
   static constexpr std::size_t words_per_card = words_per_block / 64;
 
+  /// While this is set, several threads may add at once. Only a stopped world changes it.
+  bool is_shared = false;
+
   /// `block` is the one that the slot itself lies in.
   void add(Block& block, const Value& slot) { add(block, word_in_block(address_of(&slot)), 1); }
   void add(const Value& slot) { add(block_of(address_of(&slot)), slot); }
+
+  /// For a worker of a collection, whatever `is_shared` says.
+  void add_atomically(const Value& slot) {
+    add_atomically(block_of(address_of(&slot)), word_in_block(address_of(&slot)), 1);
+  }
 
   /// Adds those of `slots` that point to young closures.
   void add_young_among(std::span<const Value> slots) {
@@ -32,7 +43,7 @@ class RememberedSet {
       const std::size_t count = std::min(slots.size(), 64 - word % 64);
       std::uint64_t young = 0;
       for (std::size_t i = 0; i < count; ++i)
-        young |= static_cast<std::uint64_t>(detail::is_young(slots[i])) << i;
+        young |= static_cast<std::uint64_t>(detail::is_young(detail::load_acquire(slots[i]))) << i;
       if (young != 0) add(block_of(first), word, young);
       slots = slots.subspan(count);
     }
@@ -72,12 +83,28 @@ class RememberedSet {
  private:
   /// Bit i of `slots` stands for `word + i`, which is in the same cell of the bitmap.
   void add(Block& block, std::size_t word, std::uint64_t slots) {
+    if (is_shared) [[unlikely]] {
+      return add_atomically(block, word, slots);
+    }
     block.remembered().cell(word / 64) |= slots << word % 64;
     if (block.cards == 0) blocks_.push_back(block);
     block.cards |= std::uint64_t{1} << word / words_per_card;
   }
 
+  [[gnu::noinline]] void add_atomically(Block& block, std::size_t word, std::uint64_t slots) {
+    std::atomic_ref{block.remembered().cell(word / 64)}.fetch_or(slots << word % 64,
+                                                                 std::memory_order_relaxed);
+    const std::uint64_t card = std::uint64_t{1} << word / words_per_card;
+    const std::atomic_ref cards{block.cards};
+    if ((cards.load(std::memory_order_relaxed) & card) != 0 ||
+        cards.fetch_or(card, std::memory_order_relaxed) != 0)
+      return;
+    const std::scoped_lock lock{mutex_};
+    blocks_.push_back(block);
+  }
+
   Blocks blocks_;
+  std::mutex mutex_;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

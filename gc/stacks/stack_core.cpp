@@ -38,17 +38,19 @@ StackCore::~StackCore() {
   while (top_ != nullptr) top_ = free_segment(*top_);
 }
 
-void StackCore::start_running(detail::Registers& registers) {
-  status_ = Status::running;
+void StackCore::start_running(detail::Registers& registers, MutatorCore& runner) {
+  last_runner_.store(&runner, std::memory_order_relaxed);
+  status_.store(Status::running, std::memory_order_release);
   registers_ = &registers;
   registers.blackhole = blackhole();
   set_top(*top_);
 }
 
-void StackCore::stop_running() {
+void StackCore::stop_running(bool is_released) {
   top_->sp = std::exchange(registers_, nullptr)->sp;
-  status_ = Status::suspended;
   space_.note_dirty(*this);
+  if (!is_released) return;
+  status_.store(native_runs == 0 ? Status::suspended : Status::waiting, std::memory_order_release);
 }
 
 void StackCore::freeze() { detach_closure(Status::frozen); }
@@ -60,9 +62,13 @@ void StackCore::finish() {
 }
 
 void StackCore::detach_closure(Status status) {
-  if (closure.is_pointer()) detail::payload_of<Stack>(closure.address()).core = nullptr;
+  const std::scoped_lock lock{space_.mutex()};
+  if (closure.is_pointer()) {
+    std::atomic_ref{detail::payload_of<Stack>(closure.address()).core}.store(
+        nullptr, std::memory_order_release);
+  }
   closure = {};
-  status_ = status;
+  status_.store(status, std::memory_order_release);
 }
 
 Address StackCore::make_room(std::size_t bytes, Ceiling ceiling) {
@@ -136,7 +142,8 @@ void StackCore::take_frames(StackCore& other, FramePosition last) {
 
   for (FramePosition moved = top(); moved != old_top; moved.advance()) {
     if (!is_any_of<UpdateFrame>(moved.frame())) continue;
-    detail::thunk_state(read_frame<UpdateFrame>(moved.frame()).thunk.bits()) = blackhole();
+    const Value thunk = read_frame<UpdateFrame>(moved.frame()).thunk;
+    detail::store_release(detail::thunk_state(thunk.bits()), blackhole());
   }
 }
 
@@ -157,7 +164,7 @@ void StackCore::mark_clean() {
     segment->dirty = false;
   }
   lowest_dirty_ = all_clean;
-  if (status_ == Status::running) touch(*top_);
+  if (registers_ != nullptr) touch(*top_);
 }
 
 void StackCore::set_top(StackSegment& segment) {
@@ -166,6 +173,7 @@ void StackCore::set_top(StackSegment& segment) {
   registers_->segment = &segment;
   registers_->sp = segment.sp;
   registers_->stack_limit = space_.checks_every_push() ? UINTPTR_MAX : segment.limit();
+  registers_->update_limit = registers_->claims_need_care ? UINTPTR_MAX : registers_->stack_limit;
   touch(segment);
 }
 

@@ -1,21 +1,28 @@
 // A precise stack: a chain of segments that never move.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include "gc/memory/block_pool.hpp"
 #include "gc/stacks/segment.hpp"
+#include "thunkery/continuation.hpp"
 #include "thunkery/detail/registers.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
+class MutatorCore;
 class StackSpace;
 
 /// Lies just before its first segment, so its address fits a word and can name it in a blackhole.
 class StackCore {
  public:
   enum class Status : std::uint8_t {
+    /// Any thread may take it.
     suspended,
+    /// Suspended inside a native call, so only the thread that made that call may resume it.
+    waiting,
+    /// Or taken in order to be run.
     running,
     /// Nothing can resume it. It lasts for the sake of the thunks that it was evaluating.
     frozen,
@@ -32,10 +39,20 @@ class StackCore {
     return Value::from_bits(static_cast<Word>(address_of(this)));
   }
   [[nodiscard]] SizeClass size() const { return size_; }
-  [[nodiscard]] Status status() const { return status_; }
+  [[nodiscard]] Status status() const { return status_.load(std::memory_order_acquire); }
+  /// Null if it has never run. That mutator may be gone.
+  [[nodiscard]] MutatorCore* last_runner() const {
+    return last_runner_.load(std::memory_order_relaxed);
+  }
 
-  void start_running(detail::Registers& registers);
-  void stop_running();
+  /// Gets a suspended stack for the calling thread alone, to run or to drop.
+  [[nodiscard]] bool try_take() {
+    Status expected = Status::suspended;
+    return status_.compare_exchange_strong(expected, Status::running);
+  }
+  void start_running(detail::Registers& registers, MutatorCore& runner);
+  /// Unless `is_released`, it stays taken.
+  void stop_running(bool is_released = true);
   /// Both part a stack that is not running from its closure. The second drops its frames.
   void freeze();
   void finish();
@@ -80,7 +97,7 @@ class StackCore {
     for (StackSegment* segment = top_; segment != nullptr && segment->depth >= lowest;
          segment = segment->below) {
       if (!segment->dirty && scope == Scope::changed) continue;
-      bool dirty = segment == top_ && status_ == Status::running;
+      bool dirty = segment == top_ && registers_ != nullptr;
       for (Address at = sp_of(*segment), end = segment->end; at != end;) {
         const Closure& frame = *pointer_to<Closure>(at);
         at += frame.size_in_words() * word_size;
@@ -129,14 +146,21 @@ class StackCore {
   StackSegment* free_segment(StackSegment& segment);
   void pop_segment() { set_top(*free_segment(*top_)); }
 
-  Status status_ = Status::suspended;
+  std::atomic<Status> status_ = Status::suspended;
   SizeClass size_;
   /// The watermark: no segment of a lower depth is dirty.
   std::uint32_t lowest_dirty_ = 0;
   StackSpace& space_;
+  std::atomic<MutatorCore*> last_runner_ = nullptr;
   StackSegment* top_;
   /// Null unless it is running.
   detail::Registers* registers_ = nullptr;
 };
+
+/// Null once the stack has finished, which another thread may be seeing to.
+inline StackCore* core_of(Ref<Stack> stack) {
+  return std::atomic_ref{detail::payload_of<Stack>(stack.address()).core}.load(
+      std::memory_order_acquire);
+}
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

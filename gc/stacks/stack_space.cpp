@@ -13,8 +13,9 @@ CellPool cells_of(BlockPool& pool, std::size_t size_class) {
 
 }  // namespace
 
-StackSpace::StackSpace(BlockPool& pool, bool check_every_push)
+StackSpace::StackSpace(BlockPool& pool, HeapMutex& mutex, bool check_every_push)
     : pool_{pool},
+      mutex_{mutex},
       check_every_push_{check_every_push},
       cells_{cells_of(pool, 0), cells_of(pool, 1), cells_of(pool, 2)} {}
 
@@ -30,6 +31,7 @@ void StackSpace::destroy(StackCore& stack) {
 }
 
 void StackSpace::adopt(StackCore& stack, bool is_young) {
+  const std::scoped_lock lock{mutex_};
   stack.is_young = is_young;
   (is_young ? young : old).push(stack);
   note_dirty(stack);
@@ -37,6 +39,7 @@ void StackSpace::adopt(StackCore& stack, bool is_young) {
 
 void StackSpace::note_dirty(StackCore& stack) {
   if (stack.is_young || stack.is_listed_dirty || !stack.is_dirty()) return;
+  const std::scoped_lock lock{mutex_};
   stack.is_listed_dirty = true;
   dirty.push(stack);
 }
@@ -53,6 +56,7 @@ void StackSpace::promote_all() {
 }
 
 Address StackSpace::acquire(SizeClass size, Ceiling ceiling) {
+  const std::scoped_lock lock{mutex_};
   if (size != SizeClass::whole_block)
     return cells_[static_cast<std::size_t>(size)].acquire(ceiling);
   Block* block = std::exchange(spare_, nullptr);
@@ -63,6 +67,7 @@ Address StackSpace::acquire(SizeClass size, Ceiling ceiling) {
 }
 
 void StackSpace::release(Address memory, SizeClass size) {
+  const std::scoped_lock lock{mutex_};
   if (size != SizeClass::whole_block) return cells_[static_cast<std::size_t>(size)].release(memory);
   if (Block* older = std::exchange(spare_, &block_of(memory))) pool_.release(*older);
 }

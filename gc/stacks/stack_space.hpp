@@ -5,15 +5,16 @@
 #include "closures/intrusive_list.hpp"
 #include "gc/memory/cell_pool.hpp"
 #include "gc/stacks/stack_core.hpp"
+#include "gc/threads/heap_mutex.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
 /// A stack is in the generation of its closure. A minor collection looks at the young ones and at
-/// those listed as dirty, so a clean old stack costs it nothing.
+/// those listed as dirty, so a clean old stack costs it nothing. What mutators call takes the lock.
 class StackSpace {
  public:
   /// With `check_every_push`, the inline check always fails, so that `stress` sees each push.
-  StackSpace(BlockPool& pool, bool check_every_push);
+  StackSpace(BlockPool& pool, HeapMutex& mutex, bool check_every_push);
 
   /// Null if there is no room. It is in no list until it is adopted: a mutator's own never is.
   StackCore* create(SizeClass size, Ceiling ceiling);
@@ -32,6 +33,7 @@ class StackSpace {
   void release_empty_blocks();
   void trim();
 
+  [[nodiscard]] HeapMutex& mutex() const { return mutex_; }
   [[nodiscard]] bool checks_every_push() const { return check_every_push_; }
   [[nodiscard]] const auto& cell_pools() const { return cells_; }
   [[nodiscard]] const Block* spare() const { return spare_; }
@@ -43,6 +45,7 @@ class StackSpace {
 
  private:
   BlockPool& pool_;
+  HeapMutex& mutex_;
   bool check_every_push_;
   std::array<CellPool, static_cast<std::size_t>(SizeClass::whole_block)> cells_;
   /// The block last released, kept so that calls across a boundary do not go to the pool.

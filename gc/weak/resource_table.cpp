@@ -12,11 +12,13 @@ ResourceTable::~ResourceTable() {
 ResourceRecord& ResourceTable::add(Value closure, void* data, Release* function) {
   ResourceRecord& record =
       *make_side<ResourceRecord>(nullptr, closure, data, function, 0U).release();
+  const std::scoped_lock lock{mutex_};
   records_.add(record);
   return record;
 }
 
 void ResourceTable::declare(ResourceRecord& record, std::uint64_t bytes) {
+  const std::scoped_lock lock{mutex_};
   held_ = held_ - record.bytes + bytes;
   if (bytes > record.bytes) {
     declared_since_collection_ += bytes - record.bytes;
@@ -28,11 +30,15 @@ void ResourceTable::declare(ResourceRecord& record, std::uint64_t bytes) {
 }
 
 void ResourceTable::release(ResourceRecord& record) noexcept {
+  std::unique_lock lock{mutex_};
   declare(record, 0);
-  if (Release* function = std::exchange(record.release, nullptr)) function(record.data);
+  Release* function = std::exchange(record.release, nullptr);
+  lock.unlock();
+  if (function != nullptr) function(record.data);
 }
 
 std::optional<Extent> ResourceTable::collection_due(const Sizing& sizing) const {
+  const std::scoped_lock lock{mutex_};
   // A major collection costs about what is alive in the heap, so that much may build up first.
   const std::uint64_t slack = std::max(sizing.live_bytes(), Sizing::base_footprint);
   if (held_ > 2 * live_at_last_major_ + slack) return Extent::major;
@@ -52,10 +58,12 @@ void ResourceTable::sweep(Extent extent) {
 }
 
 void ResourceTable::release_dead() noexcept {
-  while (ResourceRecord* record = dead_.pop()) {
-    held_ -= std::exchange(record->bytes, 0);
-    release(*record);
-    SideFree{}(record);
+  std::unique_lock lock{mutex_};
+  while (const SidePtr<ResourceRecord> record{dead_.pop()}) {
+    held_ -= record->bytes;
+    lock.unlock();
+    if (record->release != nullptr) record->release(record->data);
+    lock.lock();
   }
 }
 

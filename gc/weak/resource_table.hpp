@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include "gc/collect/sizing.hpp"
+#include "gc/threads/heap_mutex.hpp"
 #include "gc/weak/watch_list.hpp"
 #include "thunkery/resource.hpp"
 
@@ -21,7 +22,8 @@ struct ResourceRecord {
 
 class ResourceTable {
  public:
-  ResourceTable() = default;
+  /// It locks `mutex` itself, so that no release function is called with that held.
+  explicit ResourceTable(HeapMutex& mutex) : mutex_{mutex} {}
   /// Releases them all.
   ~ResourceTable();
   ResourceTable(const ResourceTable&) = delete;
@@ -44,6 +46,7 @@ class ResourceTable {
   [[nodiscard]] const WatchList<ResourceRecord>& records() const { return records_; }
 
  private:
+  HeapMutex& mutex_;
   WatchList<ResourceRecord> records_;
   IntrusiveList<ResourceRecord> dead_;
   std::uint64_t held_ = 0;

@@ -29,7 +29,8 @@
     while (true) {                                                                         \
       const auto [thunkery_code, thunkery_next] =                                          \
           THUNKERY_PASTE(thunkery_body, id)(thunkery_mutator, thunkery_value);             \
-      if (thunkery_code != &Type::entry || thunkery_mutator.registers().trap != 0) {       \
+      if (thunkery_code != &Type::entry ||                                                 \
+          thunkery_mutator.registers().trap.load(std::memory_order_relaxed) != 0) {        \
         return {thunkery_code, thunkery_next};                                             \
       }                                                                                    \
       thunkery_value = thunkery_next;                                                      \

@@ -42,7 +42,8 @@ class LoopError : public Raised {
   explicit LoopError(Mutator& mutator);
 };
 
-/// A thunk is being evaluated by a suspended stack, and there is no wait handler.
+/// A thunk is being evaluated by a suspended stack, and there is no wait handler; or by the code
+/// that the running handler or finalizer interrupted.
 class DeadlockError : public Raised {
  public:
   explicit DeadlockError(Mutator& mutator);

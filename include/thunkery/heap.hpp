@@ -13,7 +13,7 @@ class HeapCore;
 }
 
 /// Heaps are independent: a process may have many, and a closure in one never points into
-/// another. A heap must outlive its mutator and its roots, and is used by one thread at a time.
+/// another. A heap must outlive its mutators and its roots.
 class Heap {
  public:
   /// Throws OptionError if the options, or THUNKERY_OPTIONS, are wrong.
@@ -25,6 +25,7 @@ class Heap {
 
   /// The options in force, with the environment applied.
   [[nodiscard]] const Options& options() const;
+  /// Any thread may ask. What other threads have allocated is counted a block at a time.
   [[nodiscard]] Statistics statistics() const;
 
   /// For the library's own use.

@@ -1,9 +1,10 @@
 // A mutator: a thread's access to a heap, with its allocation area and its stack.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
-
+#include <optional>
 #include "thunkery/detail/registers.hpp"
 #include "thunkery/heap.hpp"
 #include "thunkery/info_table.hpp"
@@ -16,9 +17,15 @@ class MutatorCore;
 
 struct Stack;
 
+/// It belongs to the thread that made it. Only the calls that say so may be made by others.
 class Mutator {
  public:
-  /// A heap has one mutator at a time; a second throws std::logic_error.
+  /// Is given the interrupted stack, and returns the one to go on with.
+  using PollHandler = std::function<Ref<Stack>(Mutator&, Ref<Stack> interrupted)>;
+
+  /// Attaches this thread to the heap. From now on it holds up other threads' collections until
+  /// it reaches a safe point or a ForeignCall. Throws std::logic_error if the thread is already
+  /// using the heap through another mutator.
   explicit Mutator(Heap& heap);
   ~Mutator();
   Mutator(const Mutator&) = delete;
@@ -26,17 +33,40 @@ class Mutator {
 
   [[nodiscard]] Heap& heap() const { return heap_; }
 
-  /// Asks for the interrupt handler to run at the next poll() or interruptible() check. Any
-  /// thread or signal handler may call this. Requests that arrive before it starts share one run.
-  void interrupt() noexcept;
+  // Handlers run at poll() and at interruptible() checks. Each may allocate, collect and throw.
+  // None is re-entered: a request that arrives while it runs is served at the first check after.
 
-  /// The handler may allocate, collect and throw. It is not re-entered: a request that arrives
-  /// while it runs is served at the first check after it. With no handler, requests are dropped.
+  /// Asks for the interrupt handler to run. Any thread or signal handler may call this. Requests
+  /// that arrive before it starts share one run. With no handler, they are dropped.
+  void interrupt() noexcept;
   void set_interrupt_handler(std::function<void(Mutator&)> handler);
 
-  /// Called to force a thunk that the suspended stack `owner` is evaluating. It gives the step
-  /// that switches to another stack; when this one is resumed, the force is tried again. With no
-  /// handler, the force raises DeadlockError.
+  /// Runs after any thread has collected, with the number of collections since it last ran.
+  void set_collection_handler(std::function<void(Mutator&, std::uint64_t count)> handler);
+
+  /// The poll handler runs once the step that made the check has ended, since only then is there
+  /// a continuation to give it. It waits while native calls are nested deeper than they are now,
+  /// or than one. An empty function removes it.
+  void set_poll_handler(PollHandler handler);
+  [[nodiscard]] PollHandler poll_handler() const;
+  /// The poll event is looked at each time that this many bytes have been allocated, and with no
+  /// frequency, never. Throws std::invalid_argument unless it is positive.
+  void set_poll_frequency(std::optional<std::int64_t> bytes);
+  [[nodiscard]] std::optional<std::int64_t> poll_frequency() const;
+  /// Any thread or signal handler may call these three. The event is cleared as the handler starts.
+  void set_poll_event(bool is_set = true) noexcept;
+  [[nodiscard]] bool poll_event() const noexcept;
+  /// Asks for the poll handler to run, whatever the event and the frequency.
+  void preempt() noexcept;
+
+  /// Begin and end what Masked does, for code with no scope to put it in. An unmask() that ends
+  /// no section aborts.
+  void mask() noexcept;
+  void unmask() noexcept;
+
+  /// Called to force a thunk that another stack is evaluating. `owner` is null unless that one is
+  /// suspended. It gives the step that switches to some other stack; when this one is resumed,
+  /// the force is tried again. docs/stacks.md says what happens with no handler.
   void set_wait_handler(std::function<Step(Mutator&, Ref<Stack> owner)> handler);
 
   /// For the library's own use.

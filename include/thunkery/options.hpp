@@ -17,6 +17,10 @@ struct Options {
   std::size_t nursery = 0;
   /// `max-heap=SIZE`: the most memory that the heap may hold, in bytes. 0 is no limit.
   std::size_t max_heap = 0;
+  /// `workers=N`: trace every collection on N threads. With 0, as many as pay.
+  std::size_t workers = 0;
+  /// `stop-warning=N`: name a thread that has kept the others waiting for N ms. 0 is never.
+  std::size_t stop_warning_ms = 5000;
   /// `stats`: print the statistics to standard error when the heap is destroyed.
   bool stats = false;
   /// Whether a heap applies THUNKERY_OPTIONS on top of these. It has no text form.

@@ -1,5 +1,6 @@
 // Roots that outlive a scope: handles, pins, and an interpreter's own registers and stack.
-// Each belongs to a heap and must be destroyed before it. None of these calls collects.
+// Each belongs to a heap and must be destroyed before it. None of these calls collects. Any thread
+// may destroy one, but while other threads may collect, only a mutator's may make, read or set one.
 #pragma once
 
 #include <functional>
@@ -22,7 +23,7 @@ void release_handle(Value* slot) noexcept;
 
 inline void set_handle(Value& slot, Value value) {
   if (is_young(value)) remember(slot);
-  slot = value;
+  store_release(slot, value);
 }
 }  // namespace detail
 
@@ -51,9 +52,12 @@ class Handle : public detail::Holder<Handle<V>, V> {
     return *this;
   }
 
-  [[nodiscard]] V get() const { return slot_ != nullptr ? static_cast<V&>(*slot_) : V{}; }
+  [[nodiscard]] V get() const { return slot_ != nullptr ? load(static_cast<V&>(*slot_)) : V{}; }
 
  private:
+  template <detail::ValueType>
+  friend class Pin;
+
   Value* slot_ = nullptr;
 };
 
@@ -62,7 +66,7 @@ Handle(Heap&, const detail::Holder<Other, V>&) -> Handle<V>;
 
 namespace detail {
 void pin(Heap& heap, Value value);
-void unpin(Value value) noexcept;
+void unpin(const Value* slot) noexcept;
 }  // namespace detail
 
 /// Keeps an existing closure alive and at its address. Its block stays too, so for long use
@@ -73,7 +77,7 @@ class Pin : public detail::Holder<Pin<V>, V> {
   Pin() = default;
   /// Throws std::invalid_argument if the closure is a thunk or is in another heap.
   Pin(Heap& heap, V value) : handle_{heap, value} { detail::pin(heap, value); }
-  ~Pin() { detail::unpin(get()); }
+  ~Pin() { detail::unpin(handle_.slot_); }
   Pin(Pin&&) noexcept = default;
   Pin& operator=(Pin&& other) noexcept {
     Pin taken{std::move(other)};

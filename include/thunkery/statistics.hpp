@@ -9,12 +9,15 @@
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
-/// No count depends on time, so tests can assert on them.
+/// With one mutator and one worker, no count depends on time, so tests can assert on them.
 struct Statistics {
   std::uint64_t minor_collections = 0;
   std::uint64_t major_collections = 0;
   /// Times that the young generation became old without being traced.
   std::uint64_t promotions_in_place = 0;
+  /// Collections that were offered to several workers, and the times that a helper took work.
+  std::uint64_t parallel_collections = 0;
+  std::uint64_t steals = 0;
 
   std::uint64_t allocated_bytes = 0;
   std::uint64_t copied_bytes = 0;

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "thunkery/constructor.hpp"
+#include "thunkery/detail/atomic_slot.hpp"
 #include "thunkery/detail/chunk_map.hpp"
 #include "thunkery/mutator.hpp"
 
@@ -16,19 +17,30 @@ void remember(const Value& slot) noexcept;
 inline bool is_in_a_generation(Value closure) {
   return has(state_of(closure.bits()), BlockState::young | BlockState::old);
 }
+
+[[gnu::always_inline]] inline void before_storing(Value closure, const Value& slot, Value value) {
+  const BlockState state = state_of(closure.bits());
+  if (state == BlockState::young) return;
+  if (state != BlockState::old) throw_immutable(closure);
+  if (is_young(value) && !is_remembered(slot)) remember(slot);
+}
+
 }  // namespace detail
 
-/// The write barrier: sets `slot`, which is a field of `closure`, to `value`.
+/// The write barrier: sets `slot`, which is a field of `closure`, to `value`, and publishes it.
 /// Throws std::logic_error if the closure is static.
 [[gnu::always_inline]] inline void store_slot([[maybe_unused]] Mutator& mutator, Value closure,
                                               const Value& slot, Value value) {
-  using detail::BlockState;
-  const BlockState state = detail::state_of(closure.bits());
-  if (state != BlockState::young) {
-    if (state != BlockState::old) detail::throw_immutable(closure);
-    if (detail::is_young(value) && !detail::is_remembered(slot)) detail::remember(slot);
-  }
-  const_cast<Value&>(slot) = value;
+  detail::before_storing(closure, slot, value);
+  detail::store_release(slot, value);
+}
+
+/// Reads a slot that another thread may be writing: `load(cell->value)`, `load(array->at(i))`.
+template <detail::ValueType V>
+[[gnu::always_inline]] inline V load(const V& slot) {
+  V value;
+  static_cast<Value&>(value) = detail::load_acquire(slot);
+  return value;
 }
 
 /// Sets a field by name: `store(mutator, cell, &Cell::value, list)`.

@@ -50,7 +50,7 @@ Code evaluate_slowly;
   if (closure.info()->tag != Tag::unknown) [[unlikely]] {
     return closure.value();
   }
-  const Value state = detail::thunk_state(value.bits());
+  const Value state = detail::load_state(value);
   if (state.is_evaluated()) return state;
   return detail::is_unevaluated(state) ? value : detail::peek_slowly(value);
 }
@@ -131,8 +131,8 @@ template <class T>
   Registers& registers = mutator.registers();
   const Address top = registers.sp - FrameAccess<Update>::bytes;
   const bool in_tail_position = gives_step && top_frame(mutator).info() == info_of<UpdateFrame>();
-  if (is_unevaluated(thunk_state(self.bits())) && top >= registers.stack_limit && !in_tail_position)
-      [[likely]] {
+  if (top >= registers.update_limit && is_unevaluated(thunk_state(self.bits())) &&
+      !in_tail_position) [[likely]] {
     thunk_state(self.bits()) = registers.blackhole;
     FrameAccess<Update>::write(top, self);
     registers.sp = top;

@@ -22,7 +22,7 @@ void update_old(Mutator& mutator, Value thunk, Value state) noexcept;
 
 [[gnu::always_inline]] inline void update(Mutator& mutator, Value thunk, Value state) {
   if (state_of(thunk.bits()) == BlockState::young) [[likely]] {
-    thunk_state(thunk.bits()) = state;
+    store_release(thunk_state(thunk.bits()), state);
   } else {
     update_old(mutator, thunk, state);
   }

@@ -64,6 +64,7 @@ struct Violation {
 std::string to_string(const Violation& violation);
 
 /// Checks every closure, root and static now. Changes nothing, and stops after 100 violations.
+/// Any thread may call it. It stops the others, and is a safe point if they may collect.
 [[nodiscard]] std::vector<Violation> verify(Heap& heap);
 
 /// Under the `verify` option, violations are printed and the process aborts. A handler runs in

@@ -103,6 +103,32 @@ TEST_P(LazinessTest, CyclesOfSelectorsEndAndThenLoopWhenForced) {
   }
 }
 
+TEST(Indirections, ASlotThatIsListedTwiceMayBecomeAnIntegerThatLooksLikeAnAddress) {
+  LazyRuntime runtime{"workers=1"};
+  Mutator& mutator = runtime.mutator;
+  std::vector<Value> expected(100'000);
+  const Root cells{mutator, make_array(mutator, expected.size())};
+  const auto renew = [&](std::size_t i) {
+    const Value cell = make<Cell>(mutator, expected[i] = Value{});
+    store(mutator, cells, i, cell);
+  };
+  for (std::size_t i = 0; i < expected.size(); ++i) renew(i);
+  std::minstd_rand random;
+  for (int step = 0; step < 3'000'000; ++step) {
+    const std::size_t i = random() % expected.size();
+    ASSERT_EQ(peek(cells->at(i).as<Cell>()->value), expected[i]);
+    runtime.allocate_garbage(12 * cons_bytes);
+    if (random() % 2 == 0) {
+      renew(i);
+      continue;
+    }
+    expected[i] = Value::from_bits(runtime.cons(0).bits() | immediate_mask);
+    const Root thunk{mutator, runtime.delay(expected[i])};
+    force(mutator, thunk);
+    store(mutator, cells->at(i).as<Cell>(), &Cell::value, thunk);
+  }
+}
+
 constexpr Int million = 1'000'000;
 
 TEST(Selectors, AMillionNestedInSelecteesAreEvaluatedByOneCollection) {

@@ -118,6 +118,34 @@ TEST_P(InterruptionTest, ARaisedFromTheHandlerReachesAHandlerFrame) {
   EXPECT_EQ(sum(force(mutator, list).as<Cons>()), 55);
 }
 
+TEST_P(InterruptionTest, AHandlerThatForcesAnInterruptedThunkSpoilsNothing) {
+  const Root thunk{mutator, stepping([&](Value /*held*/) {
+                     mutator.interrupt();
+                     poll(mutator);
+                     return give(integer(1));
+                   })};
+  const Root dependent{mutator, successors(1, thunk)};
+  mutator.set_interrupt_handler([&](Mutator& self) {
+    ++evaluations;
+    EXPECT_THROW(force(self, dependent), DeadlockError);
+  });
+  EXPECT_EQ(force_integer(thunk), 1);
+  EXPECT_EQ(evaluations, 1);
+  EXPECT_EQ(force_integer(dependent), 2);
+}
+
+TEST_P(InterruptionTest, RaiseInStaysAsynchronousThroughNativeCalls) {
+  const Root first{mutator, current_stack(mutator)};
+  const Root thunk{
+      mutator, by_hand([&](Value /*held*/) {
+        if (++evaluations > 1) return integer(5);
+        return resume(mutator, stack([&](Value value) { return raise_in(mutator, first, value); }),
+                      integer(1));
+      })};
+  EXPECT_THROW(force(mutator, thunk), Raised);
+  EXPECT_EQ(force_integer(thunk), 5);
+}
+
 TEST_P(InterruptionTest, AStepThatNeverEndsIsInterruptedAllTheSame) {
   const Root thunk{mutator, stepping([&](Value /*held*/) -> Step {
                      mutator.interrupt();
@@ -146,7 +174,7 @@ TEST(Exhaustion, ThunksResumeWhereTheyStoppedOnceThereIsRoom) {
     Int started = 0;
     const Root list{runtime.mutator, make<Upto>(runtime.mutator, 1, length, max_integer, &started)};
     Root ballast{runtime.mutator, fill_all_but(runtime.mutator, spare / 2)};
-    for (int attempt = 0; attempt < 3; ++attempt) {
+    for (int attempt = 0; attempt < 12; ++attempt) {
       ASSERT_THAT([&] { force(runtime.mutator, list); },
                   ThrowsMessage<HeapExhausted>(HasSubstr("max-heap")));
     }
@@ -155,6 +183,27 @@ TEST(Exhaustion, ThunksResumeWhereTheyStoppedOnceThereIsRoom) {
     EXPECT_EQ(started, length);
     EXPECT_LE(runtime.statistics().peak_footprint_bytes, 8 * mib);
   }
+}
+
+TEST(Exhaustion, RetryingWithNoRoomLosesNothingEvenWhenEachStepKeepsWhatItBorrows) {
+  LazyRuntime runtime{"verify,max-heap=8M"};
+  Mutator& mutator = runtime.mutator;
+  std::function<Step(Value, Value)> grow = [&](Value list, Value left) {
+    if (left == integer(0)) return runtime.give(list);
+    const Root longer{mutator, make_array(mutator, 12 * kib / word_size, list)};
+    runtime.push_then(grow, integer(left.as_integer() - 1));
+    return runtime.give(longer);
+  };
+  const Root thunk{mutator,
+                   runtime.stepping([&](Value /*held*/) { return grow({}, integer(150)); })};
+  const Root other{mutator,
+                   runtime.stepping([&](Value /*held*/) { return grow({}, integer(20)); })};
+  Root ballast{mutator, fill_all_but(mutator, 100 * kib)};
+  for (int attempt = 0; attempt < 40; ++attempt) ASSERT_THROW(force(mutator, thunk), HeapExhausted);
+  EXPECT_THROW(force(mutator, other), HeapExhausted);
+  ballast = List{};
+  EXPECT_TRUE(force(mutator, thunk).is<Array>());
+  EXPECT_TRUE(force(mutator, other).is<Array>());
 }
 
 TEST(Exhaustion, AHandWrittenThunkStartsAgain) {

@@ -57,7 +57,7 @@ const Value exported = make_static<Numbers>(10);
 void* const exported_token = StablePointer{exported}.token();
 
 class CafTest : public LazyTest {
- protected:
+ public:
   CafTest() { computed = 0; }
 
   /// Whether `numbers` keeps its value over major collections while `root` is alive.
@@ -118,6 +118,27 @@ TEST_P(CafTest, OnceEvaluatedItNoLongerKeepsWhatItsCodeUsed) {
   const Root kept{mutator, total};
   EXPECT_EQ(force_integer(total), 5050);
   EXPECT_FALSE(is_kept_by(total));
+}
+
+struct Forgetful : Thunk {
+  CafTest* test;
+  Step compute(Mutator& mutator) const;
+  static Code entry;
+};
+
+Step Forgetful::compute(Mutator& /*mutator*/) const {
+  test->push_then([test = test](Value /*returned*/, Value /*held*/) {
+    return test->give(integer(test->is_kept_by(Value{}) ? 1 : 0));
+  });
+  return test->give(Value{});
+}
+THUNKERY_THUNK(Forgetful)
+const Srt forgetful_srt{Forgetful::entry, {&numbers}};
+
+TEST_P(CafTest, AThunkUnderEvaluationNoLongerKeepsWhatItsFirstStepUsed) {
+  const Root thunk{mutator, make<Forgetful>(mutator, this)};
+  EXPECT_TRUE(is_kept_by(thunk));
+  EXPECT_EQ(force_integer(thunk), 0);
 }
 
 TEST_P(CafTest, AStablePointerMadeBeforeMainKeepsIt) {

@@ -114,8 +114,8 @@ TEST_P(ContinuationTest, ANativeCallCannotBeCaptured) {
                       return give(run(mutator, [&] { return switch_to(mutator, first, value); }));
                     })};
   EXPECT_THAT([&] { resume(mutator, nested, Value{}); }, refused("has to return first"));
-  EXPECT_THAT([&] { resume(mutator, first, Value{}); }, refused("the one that is running"));
-  EXPECT_THAT([&] { drop(mutator, first); }, refused("the one that is running"));
+  EXPECT_THAT([&] { resume(mutator, first, Value{}); }, refused("it is running"));
+  EXPECT_THAT([&] { drop(mutator, first); }, refused("it is running"));
   EXPECT_THROW(resume(mutator, Ref<Stack>{}, Value{}), std::invalid_argument);
 }
 

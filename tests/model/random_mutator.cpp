@@ -156,7 +156,10 @@ std::size_t RandomMutator::any_length() { return below(one_in(12) ? scale_ : 12)
 
 Both RandomMutator::any_value() {
   if (one_in(12)) {
-    const Int number = static_cast<Int>(random_()) >> immediate_shift;
+    // Half of them look like addresses in the heap, but for their low bits.
+    const Word bits =
+        one_in(2) ? places_[below(places_.size())].get().bits() : static_cast<Word>(random_());
+    const Int number = static_cast<Int>(bits) >> immediate_shift;
     return {Value::integer(number), number};
   }
   if (one_in(20)) return statics_[below(statics_.size())];

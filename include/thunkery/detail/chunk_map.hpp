@@ -48,7 +48,7 @@ struct ChunkMapLeaf {
   std::array<BlockState, span / block_size> states;
   std::array<gc::Chunk*, span / chunk_size> chunks;
   /// Each chunk's bitmap of the slots that are in the remembered set.
-  std::array<const std::uint64_t*, span / chunk_size> remembered;
+  std::array<std::uint64_t*, span / chunk_size> remembered;
 };
 
 /// With 32-bit words this is the whole map. With 64-bit words it stays empty and stands for every
@@ -79,7 +79,8 @@ inline std::size_t chunk_index(Address address) {
 inline bool is_remembered(const Value& slot) {
   const Address address = address_of(&slot);
   const std::size_t word = address % chunk_size / word_size;
-  return (leaf_of(address).remembered[chunk_index(address)][word / 64] >> word % 64 & 1U) != 0;
+  std::uint64_t& cell = leaf_of(address).remembered[chunk_index(address)][word / 64];
+  return (std::atomic_ref{cell}.load(std::memory_order_relaxed) >> word % 64 & 1U) != 0;
 }
 
 inline bool is_young(Value value) {

@@ -29,12 +29,23 @@ struct Registers {
   /// The header of the top frame. The stack grows down.
   Address sp = 0;
   Address stack_limit = 0;
+  /// The limit for update frames: the same, or the highest address if claiming a thunk needs care.
+  Address update_limit = 0;
+  bool claims_need_care = false;
   gc::StackSegment* segment = nullptr;
   /// The state of the thunks that the running stack is evaluating.
   Value blackhole;
   /// Steps are taken while their code is above this: 0, or the highest address to stop them.
-  Address trap = 0;
+  std::atomic<Address> trap = 0;
   KeepAlive* kept = nullptr;
+  /// If not, the thread is in a foreign call or is parked, and others may collect.
+  std::atomic<bool> is_inside = true;
+
+  // For a back end that keeps the limit in a register: see register_limit.hpp.
+  /// Zero whenever `limit` is, and otherwise all ones.
+  std::atomic<Address> limit_mask = 0;
+  /// Set by that code while the register holds the limit.
+  std::atomic<Address> in_managed_code = 0;
 };
 
 static_assert(std::atomic<Address>::is_always_lock_free, "Signal handlers write the limit.");

@@ -7,6 +7,7 @@
 //   a pointer with no tag      whatever that closure gives
 #pragma once
 
+#include "thunkery/detail/atomic_slot.hpp"
 #include "thunkery/detail/chunk_map.hpp"
 #include "thunkery/value.hpp"
 
@@ -15,6 +16,9 @@ namespace thunkery::inline THUNKERY_VARIANT::detail {
 inline constexpr Value unevaluated = Value::from_bits(0);
 
 inline Value& thunk_state(Address thunk) { return *pointer_to<Value>(thunk + word_size); }
+
+/// For a mutator, which may be racing another. A collector reads thunk_state().
+inline Value load_state(Value thunk) { return load_acquire(thunk_state(thunk.bits())); }
 
 inline bool is_unevaluated(Value state) { return state.bits() == unevaluated.bits(); }
 

@@ -1,0 +1,144 @@
+#include "gc/mutator/signals.hpp"
+#include <absl/cleanup/cleanup.h>
+#include <absl/strings/str_format.h>
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <stdexcept>
+#include <system_error>
+#include <thread>
+#include "gc/mutator/mutator_core.hpp"
+#include "thunkery/signals.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+namespace {
+
+/// Only the system's handler adds to `received`, and only the mutator to `handled`, so a signal
+/// can be neither lost nor invented.
+struct SignalRecord {
+  std::atomic<bool> is_taken = false;
+  std::atomic<Mutator*> mutator = nullptr;
+  /// System handlers that may still be using `mutator`.
+  std::atomic<int> in_flight = 0;
+  std::atomic<std::uint64_t> received = 0;
+  std::atomic<std::uint64_t> handled = 0;
+  /// Not a smart pointer, so that the table needs no destructor.
+  gc::Handler<void(Mutator&, std::uint64_t)>* handler = nullptr;
+  struct sigaction previous {};
+};
+
+static_assert(std::atomic<std::uint64_t>::is_always_lock_free);
+
+constinit std::array<SignalRecord, NSIG> records;
+
+SignalRecord& record_of(int signal) { return records[static_cast<std::size_t>(signal)]; }
+
+void on_signal(int signal, siginfo_t* /*info*/, void* /*context*/) {
+  const int saved_errno = errno;
+  SignalRecord& record = record_of(signal);
+  ++record.in_flight;
+  if (Mutator* mutator = record.mutator) {
+    ++record.received;
+    mutator->core().request(gc::Reason::signal);
+  }
+  --record.in_flight;
+  errno = saved_errno;
+}
+
+[[noreturn]] void refuse(int signal) {
+  throw std::invalid_argument{absl::StrFormat(
+      "thunkery: signal %d cannot be handled at a later safe point: it does not exist, cannot be "
+      "caught, or reports a fault",
+      signal)};
+}
+
+void give_up(SignalRecord& record) {
+  record.mutator = nullptr;
+  while (record.in_flight != 0) std::this_thread::yield();
+  delete std::exchange(record.handler, nullptr);
+  record.is_taken = false;
+}
+
+}  // namespace
+
+struct sigaction gc::install_handler(int signal, void (*handler)(int, siginfo_t*, void*)) {
+  struct sigaction action {};
+  action.sa_sigaction = handler;
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  sigfillset(&action.sa_mask);
+  struct sigaction previous {};
+  const bool is_a_fault =
+      signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL;
+  if (is_a_fault || sigaction(signal, &action, &previous) != 0) refuse(signal);
+  return previous;
+}
+
+void gc::run_signal_handlers(Mutator& mutator) {
+  // If one throws, the others run at the next check.
+  absl::Cleanup keep_the_rest = [&] { mutator.core().request(Reason::signal); };
+  for (SignalRecord& record : records) {
+    if (record.mutator != &mutator) continue;
+    const std::uint64_t count = record.received - record.handled;
+    if (count == 0) continue;
+    record.handled += count;
+    (*record.handler->get())(mutator, count);
+  }
+  std::move(keep_the_rest).Cancel();
+}
+
+bool gc::has_signal_handlers(const Mutator& mutator) {
+  return std::any_of(records.begin(), records.end(),
+                     [&](const SignalRecord& record) { return record.mutator == &mutator; });
+}
+
+SignalHandler::SignalHandler(Mutator& mutator, int signal, Function handler) : signal_{signal} {
+  if (signal <= 0 || signal >= NSIG) refuse(signal);
+  if (!handler) throw std::invalid_argument{"thunkery: the signal handler is empty"};
+  SignalRecord& record = record_of(signal);
+  if (record.is_taken.exchange(true)) {
+    throw std::logic_error{absl::StrFormat("thunkery: signal %d has a handler already", signal)};
+  }
+  absl::Cleanup on_failure = [&] { give_up(record); };
+  record.handler = new gc::Handler<void(Mutator&, std::uint64_t)>;
+  record.handler->set(std::move(handler));
+  record.received = record.handled = 0;
+  record.mutator = &mutator;
+  record.previous = gc::install_handler(signal, on_signal);
+  std::move(on_failure).Cancel();
+}
+
+SignalHandler::~SignalHandler() {
+  if (timer_) {
+    timer_delete(*timer_);
+    // Ignoring it discards a last tick, which the previous action might take as fatal.
+    std::signal(signal_, SIG_IGN);
+  }
+  sigaction(signal_, &record_of(signal_).previous, nullptr);
+  give_up(record_of(signal_));
+}
+
+void SignalHandler::set_interval(std::chrono::nanoseconds interval) {
+  if (interval.count() < 0)
+    throw std::invalid_argument{"thunkery: a timer's interval cannot be negative"};
+  if (!timer_) {
+    sigevent event{};
+    event.sigev_notify = SIGEV_SIGNAL;
+    event.sigev_signo = signal_;
+    timer_t timer{};
+    if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0) {
+      throw std::system_error{errno, std::generic_category(), "thunkery: cannot make a timer"};
+    }
+    timer_ = timer;
+  }
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(interval);
+  const timespec period{.tv_sec = static_cast<std::time_t>(seconds.count()),
+                        .tv_nsec = static_cast<long>((interval - seconds).count())};
+  const itimerspec setting{.it_interval = period, .it_value = period};
+  timer_settime(*timer_, 0, &setting, nullptr);
+}
+
+std::uint64_t SignalHandler::received() const { return record_of(signal_).received; }
+std::uint64_t SignalHandler::handled() const { return record_of(signal_).handled; }
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

@@ -1,0 +1,87 @@
+#include "gc/threads/helpers.hpp"
+#include <pthread.h>
+#include <csignal>
+#include <new>
+#include <thread>
+#include "closures/side_memory.hpp"
+#include "gc/threads/spin.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+namespace {
+
+// Never destroyed, since the threads outlive main.
+Helpers& the_helpers() {
+  alignas(Helpers) static std::array<std::byte, sizeof(Helpers)> storage;
+  static Helpers* const helpers = [] {
+    // The child has none of the threads, and one of them may have held the mutex.
+    pthread_atfork(nullptr, nullptr, [] { new (storage.data()) Helpers; });
+    return new (storage.data()) Helpers;
+  }();
+  return *helpers;
+}
+
+}  // namespace
+
+Helpers* Helpers::hire(Job& job) noexcept {
+  Helpers& helpers = the_helpers();
+  const std::scoped_lock lock{helpers.mutex_};
+  if (helpers.job_ != nullptr) return nullptr;
+  helpers.job_ = &job;
+  return &helpers;
+}
+
+void Helpers::call_one(std::size_t most) noexcept {
+  std::unique_lock lock{mutex_};
+  const std::size_t engaged = calls_ + working_;
+  if (engaged >= most || (engaged == threads_ && !start_thread())) return;
+  ++calls_;
+  lock.unlock();
+  called_.notify_one();
+}
+
+void Helpers::dismiss() noexcept {
+  std::unique_lock lock{mutex_};
+  calls_ = 0;
+  lock.unlock();
+  spin_until([&] { return working_ == 0; });
+  lock.lock();
+  returned_.wait(lock, [&] { return working_ == 0; });
+  job_ = nullptr;
+}
+
+bool Helpers::start_thread() {
+  SidePtr<WorkList> work{static_cast<WorkList*>(mi_malloc(sizeof(WorkList)))};
+  if (work == nullptr) return false;
+  // The thread inherits this mask, so none of the host's signals lands on it.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const std::size_t threads_before = threads_;
+  try {
+    std::thread{[this, owned = std::move(work)] { serve(*owned); }}.detach();
+    ++threads_;
+  } catch (const std::exception&) {
+    // The collection goes on with fewer.
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return threads_ != threads_before;
+}
+
+void Helpers::serve(WorkList& work) {
+  pthread_setname_np(pthread_self(), "thunkery-gc");
+  std::unique_lock lock{mutex_};
+  while (true) {
+    called_.wait(lock, [&] { return calls_ != 0; });
+    --calls_;
+    ++working_;
+    Job& job = *job_;
+    lock.unlock();
+    job.help(work);
+    lock.lock();
+    if (--working_ == 0) returned_.notify_one();
+  }
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

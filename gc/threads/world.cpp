@@ -1,0 +1,140 @@
+#include "gc/threads/world.hpp"
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_format.h>
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include "gc/threads/spin.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+namespace {
+
+void report_straggler(const Attachment& straggler, std::chrono::milliseconds waited) {
+  std::array<char, 16> name{};
+  pthread_getname_np(straggler.limit.thread(), name.data(), name.size());
+  absl::FPrintF(stderr,
+                "thunkery: thread %d (\"%s\") has kept the others waiting for %d ms: it has a "
+                "mutator, and has not reached a safe point. Put poll() in long loops, and a "
+                "ForeignCall around whatever blocks\n",
+                straggler.system_id, absl::CHexEscape(name.data()), waited.count());
+}
+
+}  // namespace
+
+Attachment::Attachment(World& world, MutatorCore& its_mutator, detail::Registers& its_registers)
+    : mutator{its_mutator}, registers{its_registers}, limit{its_registers}, world_{world} {
+  const Attachment* earlier = world.of_this_thread();
+  if (earlier != nullptr && earlier->registers.is_inside.load(std::memory_order_relaxed)) {
+    throw std::logic_error{
+        "thunkery: this thread already has a mutator on this heap; make each on its own thread"};
+  }
+  World::Lock lock{world.mutex_};
+  world.wait_for_resumption(lock, nullptr);
+  world.attached_.push_back(this);
+}
+
+Attachment::~Attachment() {
+  const World::Lock lock{world_.mutex_};
+  std::erase(world_.attached_, this);
+  world_.changed_.notify_all();
+}
+
+bool World::try_stop(Attachment* self) {
+  Lock lock{mutex_};
+  changed_.wait(lock, [&] { return parked_ == 0 || is_stopping_; });
+  if (is_stopping_) {
+    wait_for_resumption(lock, self);
+    return false;
+  }
+  is_stopping_.store(true, std::memory_order_relaxed);
+  for (Attachment* other : attached_) {
+    if (other != self) other->limit.request(Reason::stop);
+  }
+  wait_until_stopped(lock, self);
+  return true;
+}
+
+void World::resume() {
+  const Lock lock{mutex_};
+  for (Attachment* attachment : attached_) {
+    if (attachment->limit.is_requested(Reason::stop)) attachment->limit.withdraw(Reason::stop);
+  }
+  is_stopping_.store(false, std::memory_order_relaxed);
+  if (parked_ != 0) changed_.notify_all();
+}
+
+void World::park(Attachment& self) {
+  Lock lock{mutex_};
+  wait_for_resumption(lock, &self);
+}
+
+void World::wait_for_resumption(Lock& lock, Attachment* self) {
+  if (!is_stopping_) return;
+  if (self != nullptr) self->registers.is_inside.store(false);
+  ++parked_;
+  changed_.notify_all();
+  lock.unlock();
+  spin_until([&] { return !is_stopping_.load(std::memory_order_relaxed); });
+  lock.lock();
+  changed_.wait(lock, [&] { return !is_stopping_; });
+  if (self != nullptr) self->registers.is_inside.store(true);
+  if (--parked_ == 0) changed_.notify_all();
+}
+
+// Leaving for a foreign call is one store and wakes nobody, so this has to keep looking.
+void World::wait_until_stopped(Lock& lock, const Attachment* self) {
+  if (first_running(self) == nullptr) return;
+  lock.unlock();
+  spin_until([&] {
+    const Lock briefly{mutex_, std::try_to_lock};
+    return briefly && first_running(self) == nullptr;
+  });
+  lock.lock();
+
+  const auto start = std::chrono::steady_clock::now();
+  std::chrono::milliseconds next_warning = warn_after_;
+  std::chrono::microseconds nap{50};
+  while (first_running(self) != nullptr) {
+    changed_.wait_for(lock, nap);
+    nap = std::min(2 * nap, std::chrono::microseconds{1000});
+    if (warn_after_.count() == 0 || std::chrono::steady_clock::now() - start < next_warning)
+      continue;
+    for (const Attachment* other : attached_) {
+      if (other != self && other->registers.is_inside.load())
+        report_straggler(*other, next_warning);
+    }
+    next_warning *= 4;
+  }
+}
+
+const Attachment* World::first_running(const Attachment* self) const {
+  const auto found = std::find_if(attached_.begin(), attached_.end(), [&](const Attachment* other) {
+    return other != self && other->registers.is_inside.load();
+  });
+  return found == attached_.end() ? nullptr : *found;
+}
+
+Attachment* World::of_this_thread() const {
+  const Lock lock{mutex_};
+  Attachment* found = nullptr;
+  for (Attachment* attachment : attached_) {
+    if (attachment->thread != std::this_thread::get_id()) continue;
+    found = attachment;
+    if (attachment->registers.is_inside.load(std::memory_order_relaxed)) break;
+  }
+  return found;
+}
+
+std::size_t World::size() const {
+  const Lock lock{mutex_};
+  return attached_.size();
+}
+
+bool World::has(const MutatorCore* mutator) const {
+  const Lock lock{mutex_};
+  return std::any_of(attached_.begin(), attached_.end(),
+                     [&](const Attachment* attachment) { return &attachment->mutator == mutator; });
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

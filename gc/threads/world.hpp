@@ -1,0 +1,81 @@
+// The threads that are attached to a heap, and stopping them. tests/protocols/ has a model of it.
+#pragma once
+
+#include <unistd.h>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include "closures/side_memory.hpp"
+#include "gc/threads/limit.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+class MutatorCore;
+class World;
+
+/// A mutator's place in its heap's world. It starts, and must end, inside managed code.
+class Attachment {
+ public:
+  /// Waits for any collection to end. Throws std::logic_error.
+  Attachment(World& world, MutatorCore& its_mutator, detail::Registers& its_registers);
+  ~Attachment();
+  Attachment(const Attachment&) = delete;
+  Attachment& operator=(const Attachment&) = delete;
+
+  MutatorCore& mutator;
+  detail::Registers& registers;
+  Limit limit;
+  const std::thread::id thread = std::this_thread::get_id();
+  /// As `ps` and debuggers show it.
+  const pid_t system_id = gettid();
+
+ private:
+  World& world_;
+};
+
+/// A thread counts as stopped when it is outside: in a foreign call, or parked here.
+class World {
+ public:
+  explicit World(std::chrono::milliseconds warn_after) : warn_after_{warn_after} {}
+
+  /// Stops every thread but `self`, which is null for a caller that is not inside. If another
+  /// thread was there first, waits for that one to finish instead, and returns false.
+  [[nodiscard]] bool try_stop(Attachment* self);
+  void resume();
+
+  /// Waits outside until the world is resumed, if it is being stopped.
+  void park(Attachment& self);
+
+  /// The calling thread's attachment that is inside, or else its latest, or else null.
+  [[nodiscard]] Attachment* of_this_thread() const;
+  [[nodiscard]] std::size_t size() const;
+  /// Whether a mutator at this address is attached.
+  [[nodiscard]] bool has(const MutatorCore* mutator) const;
+
+  /// Calls `visit(MutatorCore&)`. Requires that the caller has stopped the world.
+  template <class Visit>
+  void for_each(Visit&& visit) const {
+    for (const Attachment* attachment : attached_) visit(attachment->mutator);
+  }
+
+ private:
+  friend class Attachment;
+  using Lock = std::unique_lock<std::mutex>;
+
+  void wait_for_resumption(Lock& lock, Attachment* self);
+  void wait_until_stopped(Lock& lock, const Attachment* self);
+  [[nodiscard]] const Attachment* first_running(const Attachment* self) const;
+
+  std::chrono::milliseconds warn_after_;
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  SideVector<Attachment*> attached_;
+  /// Written under the mutex.
+  std::atomic<bool> is_stopping_ = false;
+  /// Threads that are waiting for a stop to end. The next waits for them, so that none starves.
+  std::size_t parked_ = 0;
+};
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc
