@@ -18,7 +18,7 @@ target_link_libraries(thunkery-empty-heap PRIVATE thunkery::thunkery absl::str_f
 
 find_package(benchmark REQUIRED)
 add_executable(thunkery-microbench
-  micro/big_integer.cpp micro/evaluation.cpp micro/heap.cpp micro/weak.cpp)
+  micro/big_integer.cpp micro/evaluation.cpp micro/heap.cpp micro/threads.cpp micro/weak.cpp)
 target_link_libraries(thunkery-microbench PRIVATE
   workloads thunkery::big-integer ${THUNKERY_GMP} benchmark::benchmark_main)
 

@@ -3,6 +3,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
 add_custom_target(tests)
+string(REGEX MATCH -fsanitize sanitized "${CMAKE_CXX_FLAGS}")
 
 # One suite, built for each variant.
 foreach(variant IN LISTS THUNKERY_VARIANTS)
@@ -23,7 +24,6 @@ foreach(variant IN LISTS THUNKERY_VARIANTS)
     gc/major_test.cpp
     gc/options_test.cpp
     gc/pinning_test.cpp
-    gc/polling_test.cpp
     gc/roots_test.cpp
     gc/sizing_test.cpp
     gc/stack_test.cpp
@@ -38,8 +38,16 @@ foreach(variant IN LISTS THUNKERY_VARIANTS)
     model/graph.cpp
     model/model_test.cpp
     model/random_mutator.cpp
+    model/sharing.cpp
     model/weakness.cpp
     support/lazy.cpp
+    threads/foreign_test.cpp
+    threads/interrupt_test.cpp
+    threads/mutators_test.cpp
+    threads/parallel_test.cpp
+    threads/poll_test.cpp
+    threads/register_limit_test.cpp
+    threads/signal_test.cpp
     verify/invariant_test.cpp
     verify/looks_like_test.cpp
     verify/special_kind_test.cpp
@@ -49,18 +57,22 @@ foreach(variant IN LISTS THUNKERY_VARIANTS)
     weak/identity_test.cpp
     weak/resource_test.cpp)
   target_include_directories(${suite} PRIVATE ${PROJECT_SOURCE_DIR})
+  if(sanitized)
+    target_compile_definitions(${suite} PRIVATE THUNKERY_TESTS_SANITIZED)
+  endif()
   target_precompile_headers(${suite} PRIVATE support/fixture.hpp)
   target_link_libraries(${suite} PRIVATE
     workloads${suffix} thunkery::big-integer${suffix} ${THUNKERY_GMP}
     absl::cleanup absl::flat_hash_map absl::flat_hash_set GTest::gmock_main)
   gtest_discover_tests(${suite} TEST_PREFIX ${variant}. DISCOVERY_MODE PRE_TEST
-    PROPERTIES TIMEOUT 240 ENVIRONMENT THUNKERY_OPTIONS=)
+    PROPERTIES TIMEOUT 120 ENVIRONMENT THUNKERY_OPTIONS=)
   add_dependencies(tests ${suite})
 endforeach()
 
 # Sanitizers replace malloc and inflate memory, which the rest would only measure.
-if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+if(NOT sanitized)
   add_subdirectory(embedding)
+  add_subdirectory(protocols)
   add_test(NAME comparison-runner WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     COMMAND Python3::Interpreter -B -m unittest discover -s tests/bench -t .)
 endif()

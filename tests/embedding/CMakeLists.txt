@@ -36,6 +36,8 @@ test_listing(readme README.md thunkery)
 test_listing(frames docs/roots.md thunkery)
 test_listing(evaluation docs/evaluation.md thunkery)
 test_listing(stacks docs/stacks.md thunkery)
+test_listing(polling docs/polling.md thunkery)
+test_listing(threads docs/threads.md thunkery)
 test_listing(weak docs/weak.md thunkery)
 test_listing(big-integers docs/big-integers.md big-integer)
 
@@ -57,4 +59,5 @@ expect_output(bench.reports-exhaustion "exhausted.*max-heap"
   ${CMAKE_COMMAND} -E env THUNKERY_OPTIONS=max-heap=8M $<TARGET_FILE:thunkery-bench> trees 20)
 expect_output(demo "deep 200000: checksum 42099860.*missed-barrier.*field 42 of Array" thunkery-demo)
 expect_output(empty-heap "created and destroyed  [0-9.]+ us" thunkery-empty-heap)
-add_test(NAME microbench COMMAND thunkery-microbench --benchmark_min_time=0)
+add_test(NAME microbench COMMAND thunkery-microbench --benchmark_min_time=0
+  "--benchmark_filter=-MiB:1024|/100000000")

@@ -6,8 +6,9 @@ namespace thunkery::test {
 namespace {
 
 auto refused(const std::string& naming) {
-  return ThrowsMessage<OptionError>(AllOf(
-      HasSubstr(naming), HasSubstr("verify, stress[=N], nursery=SIZE, max-heap=SIZE, stats")));
+  return ThrowsMessage<OptionError>(
+      AllOf(HasSubstr(naming), HasSubstr("verify, stress[=N], nursery=SIZE, max-heap=SIZE, "
+                                         "workers=N, stop-warning=MILLISECONDS, stats")));
 }
 
 TEST(Options, EveryOptionHasATextForm) {
@@ -49,6 +50,9 @@ TEST(Options, MistakesAreNamedWithTheValidOptions) {
       {"verfy", "unknown option \"verfy\""},
       {"=3", "unknown option \"=\""},
       {"\x1b[2J", R"(unknown option "\x1b[2J")"},
+      {"workers", "workers needs a whole number of threads"},
+      {"workers=1000", "workers=1000 is out of range"},
+      {"stop-warning=5s", "whole number of milliseconds"},
       {"verify=maybe", "verify is on or off, not \"maybe\""},
       {"stress=-1", "stress needs a whole number"},
       {"stress=1.5", "stress needs a whole number"},

@@ -46,7 +46,7 @@ void follow_ephemeron(const Both& both, std::vector<Both>& pending) {
   if (real.key()) {
     pending.insert(pending.end(), {{*real.key(), key}, {*real.value(), value}});
   } else {
-    std::get<Node*>(key)->is_dead = true;
+    std::get<Node*>(key)->dead() = true;
   }
 }
 
@@ -59,7 +59,7 @@ Both Both::settled() const {
 }
 
 std::string first_difference(std::span<const Both> roots) {
-  absl::flat_hash_map<const Node*, Address> places;
+  absl::flat_hash_map<Node*, Address> places;
   absl::flat_hash_set<Address> taken;
   std::vector<Both> pending{roots.begin(), roots.end()};
   while (!pending.empty()) {
@@ -73,7 +73,7 @@ std::string first_difference(std::span<const Both> roots) {
       if (both.real.bits() != raw->bits) return "a raw word differs";
       continue;
     }
-    const Node& node = *both.node();
+    Node& node = *both.node();
     if (both.real.is_immediate()) return "a pointer became an immediate";
     if (both.real.tag() != node.tag && both.real.tag() != Tag::unknown) return "a tag differs";
     const auto [place, is_new] = places.try_emplace(&node, both.real.address());
@@ -86,7 +86,7 @@ std::string first_difference(std::span<const Both> roots) {
       pending.push_back(both.child(word));
   }
   const bool any_dead = std::any_of(places.begin(), places.end(),
-                                    [](const auto& place) { return place.first->is_dead; });
+                                    [](const auto& place) { return place.first->dead().load(); });
   return any_dead ? "a reachable closure was found dead" : "";
 }
 

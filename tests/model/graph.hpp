@@ -2,6 +2,7 @@
 // layouts, since a shared walker would share its bugs.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <deque>
 #include <optional>
@@ -39,11 +40,13 @@ struct Node {
   bool is_fixed = false;
   /// A stack that is running, or waiting in a native call.
   bool is_busy = false;
-  /// The heap has said so.
+  /// The heap has said so, on any thread.
   bool is_dead = false;
   /// An ephemeron's key and value.
   std::optional<std::pair<Field, Field>> weak{};
   std::optional<std::uint64_t> identity{};
+
+  [[nodiscard]] std::atomic_ref<bool> dead() { return std::atomic_ref{is_dead}; }
 };
 
 /// A value of the real heap, and what it stands for.

@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "tests/model/random_mutator.hpp"
-#include "tests/support/fixture.hpp"
+#include "tests/support/threads.hpp"
 
 namespace thunkery::test {
 namespace {
@@ -13,19 +13,22 @@ struct Setting {
   int steps;
 };
 
-/// A seed picks its setting, so the seed alone replays a run.
+void PrintTo(const Setting& setting, std::ostream* out) { *out << setting.options; }
+
+/// A seed picks its setting, so the seed alone replays a run that has one worker.
 const std::vector<Setting> settings{
-    {"verify", 20'000, 3000},        {"verify,nursery=64K", 3000, 2500},
-    {"nursery=128K", 10'000, 3000},  {"verify,stress", 20, 1000},
-    {"verify,stress=50", 400, 1000}, {"verify,max-heap=4M", 30'000, 1500},
-    {"max-heap=8M", 60'000, 1500},
+    {"verify,workers=1", 20'000, 3000},        {"verify,workers=1,nursery=64K", 3000, 2500},
+    {"workers=3,nursery=128K", 10'000, 3000},  {"verify,workers=1,stress", 20, 1000},
+    {"verify,workers=2,stress=50", 400, 1000}, {"verify,workers=1,max-heap=4M", 30'000, 1500},
+    {"workers=1,max-heap=8M", 60'000, 1500},   {"verify,workers=4,max-heap=8M", 60'000, 1500},
 };
 
 Statistics run_seed(std::uint64_t seed) {
   const Setting& setting = settings[seed % settings.size()];
-  RandomMutator mutator{seed, setting.options, setting.scale};
-  mutator.run(setting.steps);
-  Statistics statistics = mutator.statistics();
+  Graph graph;
+  Runtime runtime{setting.options};
+  RandomMutator{runtime.mutator, graph, seed, setting.scale}.run(setting.steps);
+  Statistics statistics = runtime.statistics();
   statistics.collection_time = statistics.longest_pause = {};
   return statistics;
 }
@@ -50,6 +53,28 @@ TEST_P(ModelTest, TheHeapMatchesTheModelAfterEveryCollection) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seed, ModelTest, testing::ValuesIn(seeds()));
+
+class ThreadedModelTest : public testing::TestWithParam<Setting> {};
+
+TEST_P(ThreadedModelTest, EightMutatorsEachMatchTheirModel) {
+  const std::uint64_t seed = seeds().back();
+  std::array<Graph, 8> graphs;
+  Runtime runtime{GetParam().options};
+  const Handle exchange{runtime.heap, make_array(runtime.mutator, 8)};
+  on_threads(runtime.mutator, graphs.size(), [&](Mutator& mutator, int index) {
+    const auto own = static_cast<std::size_t>(index);
+    RandomMutator random{mutator, graphs[own], seed * graphs.size() + own, GetParam().scale,
+                         &exchange};
+    EXPECT_NO_THROW(random.run(GetParam().steps));
+  });
+  EXPECT_GT(runtime.statistics().collections(), 10U);
+  EXPECT_EQ(runtime.violations(), "");
+}
+
+INSTANTIATE_TEST_SUITE_P(Seed, ThreadedModelTest,
+                         testing::Values(Setting{"workers=3,nursery=512K", 3000, 1000},
+                                         Setting{"verify,workers=1,stress=100", 100, 400}),
+                         [](const auto& run) { return run.index == 0 ? "parallel" : "stressed"; });
 
 TEST(Model, ASeedReplays) { EXPECT_EQ(run_seed(1), run_seed(1)); }
 

@@ -38,25 +38,28 @@ bool is_value(const Field& field) { return !std::holds_alternative<RawWord>(fiel
 
 }  // namespace
 
-RandomMutator::RandomMutator(std::uint64_t seed, const std::string& options, std::size_t scale)
+RandomMutator::RandomMutator(Mutator& mutator, Graph& graph, std::uint64_t seed, std::size_t scale,
+                             const Handle<Ref<Array>>* exchange)
     : random_{seed},
       scale_{scale},
-      runtime_{options},
-      callback_roots_{runtime_.heap, "callback", [this](RootVisitor& visit) {
+      graph_{graph},
+      mutator_{mutator},
+      exchange_{exchange},
+      callback_roots_{heap_, "callback", [this](RootVisitor& visit) {
                         for (Value& root : shown_) visit(root);
                       }} {
   for (std::size_t i = 0; i < range_.size(); ++i) {
     for (Value* root : {&range_[i], &shown_[i]}) {
       places_.push_back({[root] { return *root; }, [root](Value value) { *root = value; }});
     }
-    Handle<>* handle = &handles_.emplace_back(runtime_.heap);
+    Handle<>* handle = &handles_.emplace_back(heap_);
     places_.push_back(
         {[handle] { return handle->get(); }, [handle](Value value) { *handle = value; }});
   }
 
   places_.push_back({[this] { return stable_.get(); },
                      [this](Value value) {
-                       std::exchange(stable_, StablePointer{runtime_.heap, value}).free();
+                       std::exchange(stable_, StablePointer{heap_, value}).free();
                      }});
   places_.push_back({[this] { return raised_.value(); },
                      [this](Value value) {
@@ -115,8 +118,8 @@ void RandomMutator::step() {
       {60, [&] { write_in_bulk(); }},
       {30, [&] { change_pins(); }},
       {20, [&] { range(mutator_, 1, static_cast<Int>(below(scale_))); }},
-      {6, [&] { runtime_.minor(); }},
-      {2, [&] { runtime_.major(); }},
+      {6, [&] { collect(mutator_, Collection::minor); }},
+      {2, [&] { collect(mutator_); }},
       {4, [&] { nest_in_roots(below(std::min<std::size_t>(scale_, 600))); }},
       {4, [&] { nest_in_frames(); }},
       {4, [&] { interrupt(); }},
@@ -129,6 +132,7 @@ void RandomMutator::step() {
       {50, [&] { use_an_ephemeron(); }},
       {20, [&] { watch_for_death(); }},
       {30, [&] { check_an_identity(); }},
+      {60, [&] { use_the_exchange(); }},
       {5, [&] { poll(mutator_); }},
   };
   std::size_t total = 0;
@@ -334,7 +338,7 @@ void RandomMutator::change_pins() {
   }
   const Both both = any_node([](const Node& /*node*/) { return true; });
   if (both.node() == nullptr) return;
-  pins_.emplace_back(Pin{runtime_.heap, both.real}, both.model);
+  pins_.emplace_back(Pin{heap_, both.real}, both.model);
   ++both.node()->holds;
   both.node()->address = both.real.address();
 }

@@ -17,13 +17,16 @@ namespace thunkery::test {
 
 class RandomMutator {
  public:
-  /// `scale` bounds the size of the largest structure that one step builds, in words.
-  RandomMutator(std::uint64_t seed, const std::string& options, std::size_t scale);
+  /// `scale` bounds the size of the largest structure that one step builds, in words. The graph
+  /// must outlive the heap. `exchange` is where other threads' mutators put lists, if there are
+  /// any.
+  RandomMutator(Mutator& mutator, Graph& graph, std::uint64_t seed, std::size_t scale,
+                const Handle<Ref<Array>>* exchange = nullptr);
 
   /// Throws std::runtime_error at the first difference.
   void run(int steps);
 
-  [[nodiscard]] Statistics statistics() const { return runtime_.statistics(); }
+  [[nodiscard]] Statistics statistics() const { return heap_.statistics(); }
 
   // For the code of its own closures and frames.
   void keep(const Both& both);
@@ -82,6 +85,9 @@ class RandomMutator {
   void use_a_stack();
   void use_the_caf();
 
+  // In sharing.cpp.
+  void use_the_exchange();
+
   // In weakness.cpp.
   void use_an_ephemeron();
   void watch_for_death();
@@ -89,24 +95,25 @@ class RandomMutator {
 
   std::mt19937_64 random_;
   std::size_t scale_;
-  Graph graph_;
-  Runtime runtime_;
-  Mutator& mutator_ = runtime_.mutator;
+  Graph& graph_;
+  Mutator& mutator_;
+  Heap& heap_ = mutator_.heap();
+  const Handle<Ref<Array>>* exchange_;
   std::vector<Shape> shapes_;
   std::vector<Both> statics_;
 
   std::vector<Place> places_;
   std::array<Value, 4> range_;
   std::array<Value, 4> shown_;
-  ExternalRoots range_roots_{runtime_.heap, "range", range_};
+  ExternalRoots range_roots_{heap_, "range", range_};
   ExternalRoots callback_roots_;
   std::list<Handle<>> handles_;
   std::list<std::pair<Pin<>, Field>> pins_;
-  StablePointer stable_{runtime_.heap, {}};
+  StablePointer stable_{heap_, {}};
   Raised raised_{mutator_, {}};
 
   Value caf_;
-  Handle<> held_caf_{runtime_.heap};
+  Handle<> held_caf_{heap_};
   int caf_evaluations_ = 0;
   std::set<std::uint64_t> identities_;
 

@@ -14,7 +14,7 @@ struct Finalize : Function<1> {
     if (dead != key || dead.closure()->info().header() != node->header) {
       throw std::runtime_error{"a finalizer was given another closure"};
     }
-    node->is_dead = true;
+    node->dead() = true;
     return {};
   }
   static Code entry;
@@ -45,7 +45,7 @@ void RandomMutator::watch_for_death() {
   if (one_in(2)) {
     Node& node =
         graph_.add(Node{.header = info_of<Resource>().header(), .tag = Tag::last, .words = {}});
-    const auto release = [](void* data) { static_cast<Node*>(data)->is_dead = true; };
+    const auto release = [](void* data) { static_cast<Node*>(data)->dead() = true; };
     return keep({make_resource(mutator_, &node, below(4 * scale_), release), &node});
   }
   Both key = any_node(any);

@@ -84,7 +84,7 @@ TEST(VerifyOption, ChangesNothingAboutWhenCollectionsHappen) {
       statistics.collection_time = statistics.longest_pause = {};
       return statistics;
     };
-    EXPECT_EQ(counters("verify"), counters("")) << workload.name;
+    EXPECT_EQ(counters("verify,workers=1"), counters("workers=1")) << workload.name;
   }
 }
 

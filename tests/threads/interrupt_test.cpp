@@ -1,7 +1,9 @@
+#include <ucontext.h>
+
 #include <atomic>
 #include <csignal>
+#include <functional>
 #include <stdexcept>
-#include <thread>
 
 #include "tests/support/fixture.hpp"
 
@@ -132,34 +134,65 @@ TEST_F(PollingTest, ASignalHandlerCanMakeTheRequest) {
   EXPECT_EQ(served, 1);
 }
 
-TEST(Polling, ARequestFromAnotherThreadIsServedByTheFirstCheckAfterIt) {
-  constexpr int requests = 5000;
-  Runtime runtime{"nursery=64K"};
-  std::atomic<int> made = 0;
-  std::atomic<int> served = 0;
-  runtime.mutator.set_interrupt_handler([&](Mutator& /*mutator*/) {
-    ++served;
-    served.notify_one();
-  });
-  const std::jthread requester{[&] {
-    for (int i = 0; i < requests; ++i) {
-      runtime.mutator.interrupt();
-      ++made;
-      served.wait(i);
+// A sanitizer's own code would be stepped through too, with its locks held.
+#if defined(__x86_64__) && !defined(THUNKERY_TESTS_SANITIZED)
+
+constexpr greg_t trap_flag = 0x100;
+Mutator* volatile stepped_mutator = nullptr;
+volatile std::sig_atomic_t was_requested = 0;
+volatile std::sig_atomic_t steps_left = 0;
+
+/// Single-steps `body`, and makes a request after its `step`th instruction. False if it has fewer.
+bool interrupt_at_instruction(Mutator& mutator, int step, const std::function<void()>& body) {
+  struct sigaction action {};
+  action.sa_flags = SA_SIGINFO;
+  action.sa_sigaction = [](int /*signal*/, siginfo_t* /*info*/, void* context) {
+    steps_left = steps_left - 1;
+    if (Mutator* target = stepped_mutator; steps_left == 0 && target != nullptr) {
+      target->interrupt();
+      was_requested = 1;
     }
-  }};
-  int late = 0;
-  while (served < requests) {
-    // Two of these fill a block, so the limit is being restored all the time.
-    make_raw_array<char>(runtime.mutator, 16'000);
-    const int due = made;
-    poll(runtime.mutator);
-    if (served >= due) continue;
-    ++late;
-    runtime.mutator.interrupt();
-  }
-  EXPECT_EQ(late, 0);
+    greg_t& flags = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_EFL];
+    flags = steps_left > 0 ? flags | trap_flag : flags & ~trap_flag;
+  };
+  sigaction(SIGTRAP, &action, nullptr);
+  stepped_mutator = &mutator;
+  was_requested = 0;
+  steps_left = step;
+  asm volatile("int3" : : : "memory");
+  body();
+  // Stops the stepping, and any request from now on.
+  stepped_mutator = nullptr;
+  steps_left = 0;
+  return was_requested != 0;
 }
+
+TEST(Polling, ARequestAtAnyInstructionOfRestoringTheLimitIsServedByTheNextPoll) {
+  Runtime runtime{"workers=1"};
+  Mutator& mutator = runtime.mutator;
+  int served = 0;
+  mutator.set_interrupt_handler([&](Mutator& /*mutator*/) { ++served; });
+  const std::vector<std::function<void()>> restorers{
+      [&] { runtime.cons(1); },
+      [&] { poll(mutator); },
+      [&] { foreign_call(mutator, [] {}); },
+      [&] { const Masked masked{mutator}; },
+  };
+  for (const auto& restore : restorers) {
+    int step = 1;
+    for (;; ++step) {
+      // As a collection on another thread leaves them.
+      mutator.registers().limit = mutator.registers().quiet_limit = 0;
+      served = 0;
+      if (!interrupt_at_instruction(mutator, step, restore)) break;
+      poll(mutator);
+      ASSERT_EQ(served, 1) << "after instruction " << step;
+    }
+    EXPECT_GT(step, 20);
+  }
+}
+
+#endif
 
 }  // namespace
 }  // namespace thunkery::test

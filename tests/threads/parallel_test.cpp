@@ -1,0 +1,164 @@
+#include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <filesystem>
+#include <fstream>
+
+#include "gc/threads/cpus.hpp"
+#include "tests/support/threads.hpp"
+
+namespace thunkery::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+Value tree(Mutator& mutator, int depth, const std::function<Value()>& leaf = {}) {
+  if (depth == 0) return leaf ? leaf() : integer(1);
+  const Root left{mutator, tree(mutator, depth - 1, leaf)};
+  const Value right = tree(mutator, depth - 1, leaf);
+  return make<Pair>(mutator, left, right);
+}
+
+Int leaves(Value value) {
+  return value.is_immediate() ? value.as_integer()
+                              : leaves(value.as<Pair>()->first) + leaves(value.as<Pair>()->second);
+}
+
+/// Whether a helper takes any work depends on the scheduler, so this collects until one has.
+void collect_until_a_steal(Runtime& runtime) {
+  while (runtime.growth_of(&Statistics::steals, [&] { runtime.major(); }) == 0) continue;
+}
+
+std::vector<std::string> states_of_helpers() {
+  std::vector<std::string> states;
+  for (const auto& task : fs::directory_iterator{"/proc/self/task"}) {
+    std::string id;
+    std::string name;
+    std::string state;
+    std::ifstream{task.path() / "stat"} >> id >> name >> state;
+    if (name == "(thunkery-gc)") states.push_back(state);
+  }
+  return states;
+}
+
+TEST(Parallel, HelpersStealWorkFindExactlyWhatIsAliveAndThenSleep) {
+  Runtime runtime{"verify,workers=4"};
+  const Root root{runtime.mutator, tree(runtime.mutator, 17)};
+  collect_until_a_steal(runtime);
+  EXPECT_EQ(leaves(root), 1 << 17);
+  EXPECT_EQ(runtime.live_bytes(), ((1U << 17U) - 1) * cons_bytes);
+  EXPECT_GE(states_of_helpers().size(), 1U);
+  while (!testing::Value(states_of_helpers(), testing::Each("S"))) std::this_thread::yield();
+}
+
+TEST(Parallel, SharingIndirectionsSelectorsAndEphemeronsComeOutAsOnOneThread) {
+  LazyRuntime runtime{"verify,workers=3,nursery=32M"};
+  Mutator& mutator = runtime.mutator;
+  const Root shared{mutator, tree(mutator, 1)};
+  const Root weak{mutator, make_array(mutator, 5000)};
+  std::size_t count = 0;
+  const Root root{mutator, tree(mutator, 15, [&]() -> Value {
+                    const Value dead = make_weak(mutator, runtime.cons(0));
+                    store(mutator, weak, ++count % weak->size(), dead);
+                    if (count % 2 == 0)
+                      return make_selector(mutator, make<Pair>(mutator, Value{}, shared), 1);
+                    Value thunk = runtime.delay(shared);
+                    force(keeping(mutator, thunk), thunk);
+                    return thunk;
+                  })};
+  runtime.major();
+  EXPECT_EQ(leaves(root), 2 << 15);
+  EXPECT_EQ(runtime.live_bytes(),
+            (1U << 15U) * cons_bytes + 5002 * word_size + 5000 * 5 * word_size);
+  for (const Value pointer : weak->elements()) ASSERT_FALSE(pointer.as<Ephemeron>()->key());
+}
+
+TEST(Parallel, RunningOutOfToSpaceLosesNothing) {
+  Runtime runtime{"verify,workers=3,max-heap=8M"};
+  runtime.replace_at_random(40, 4 * mib, 12 * mib);
+  const Root root{runtime.mutator, tree(runtime.mutator, 15)};
+  runtime.replace_at_random(200, 3 * mib, 12 * mib);
+  EXPECT_EQ(leaves(root), 1 << 15);
+}
+
+TEST(Parallel, ByDefaultOnlyLargeCollectionsAreAndOnlyWithMoreThanOneProcessor) {
+  const auto parallel_collections = [](int depth) {
+    Runtime runtime{""};
+    const Root root{runtime.mutator, tree(runtime.mutator, depth)};
+    runtime.allocate_garbage(20 * mib);
+    runtime.major();
+    return runtime.statistics().parallel_collections;
+  };
+  EXPECT_EQ(parallel_collections(12), 0U);
+  EXPECT_EQ(parallel_collections(20) > 0, gc::usable_cpus() > 1);
+
+  std::jthread{[&] {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(static_cast<std::size_t>(sched_getcpu()), &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+    EXPECT_EQ(parallel_collections(20), 0U);
+  }}.join();
+}
+
+TEST(Parallel, HelpersThatGetNoWorkAreCalledEverLessOften) {
+  Runtime runtime{""};
+  const Root list{runtime.mutator, range(runtime.mutator, 1, cells_in(3 * mib))};
+  runtime.make_all_old();
+  const auto collect_often = [&] {
+    for (int i = 0; i < 60; ++i) runtime.major();
+  };
+  EXPECT_LE(runtime.growth_of(&Statistics::parallel_collections, collect_often), 6U);
+}
+
+TEST(Parallel, HeapsOnSeveralThreadsShareTheHelpers) {
+  std::vector<std::jthread> threads(3);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread{[] {
+      Runtime runtime{"workers=2"};
+      const Root root{runtime.mutator, tree(runtime.mutator, 15)};
+      for (int i = 0; i < 20; ++i) runtime.major();
+      EXPECT_EQ(leaves(root), 1 << 15);
+    }};
+  }
+}
+
+// ThreadSanitizer does not let the child of a threaded process start threads.
+#ifndef THUNKERY_TESTS_SANITIZED
+TEST(Parallel, AfterAForkBothProcessesCollectInParallel) {
+  Runtime runtime{"verify,workers=2"};
+  const Root root{runtime.mutator, tree(runtime.mutator, 17)};
+  collect_until_a_steal(runtime);
+  const pid_t child = fork();
+  ASSERT_GE(child, 0);
+  collect_until_a_steal(runtime);
+  if (child == 0) _exit(leaves(root) == 1 << 17 ? 0 : 1);
+  EXPECT_EQ(leaves(root), 1 << 17);
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+#endif
+
+TEST(Cpus, TheTightestQuotaOfAnyEnclosingCgroupCounts) {
+  const fs::path root =
+      fs::path{testing::TempDir()} / ("thunkery-cgroups-" + std::to_string(getpid()));
+  const auto write = [&](const char* file, const char* text) {
+    fs::create_directories((root / file).parent_path());
+    std::ofstream{root / file} << text;
+  };
+  EXPECT_EQ(gc::cgroup_cpu_quota(root), std::nullopt);
+  write("proc/self/cgroup", "2:cpu,cpuacct:/old\n0::/outer/inner\n");
+  write("sys/fs/cgroup/outer/inner/cpu.max", "max 100000\n");
+  write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_quota_us", "-1\n");
+  write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(gc::cgroup_cpu_quota(root), std::nullopt);
+  write("sys/fs/cgroup/outer/cpu.max", "350000 100000\n");
+  EXPECT_EQ(gc::cgroup_cpu_quota(root), 3U);
+  write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_quota_us", "50000\n");
+  EXPECT_EQ(gc::cgroup_cpu_quota(root), 1U);
+  fs::remove_all(root);
+}
+
+}  // namespace
+}  // namespace thunkery::test
