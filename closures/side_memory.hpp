@@ -5,6 +5,7 @@
 #include <mimalloc.h>
 
 #include <cstddef>
+#include <cstdlib>
 #include <memory>
 #include <new>
 #include <type_traits>
@@ -13,6 +14,26 @@
 #include "thunkery/variant.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
+
+// ThreadSanitizer cannot see mimalloc pass memory from one thread to another, and calls that a
+// race.
+#ifdef __has_feature
+#define THUNKERY_HAS_FEATURE(name) __has_feature(name)
+#else
+#define THUNKERY_HAS_FEATURE(name) 0
+#endif
+
+namespace side_heap {
+#if defined(__SANITIZE_THREAD__) || THUNKERY_HAS_FEATURE(thread_sanitizer)
+inline constexpr auto allocate = std::malloc;
+inline constexpr auto allocate_zeroed = std::calloc;
+inline constexpr auto free = std::free;
+#else
+inline constexpr auto allocate = mi_malloc;
+inline constexpr auto allocate_zeroed = mi_calloc;
+inline constexpr auto free = mi_free;
+#endif
+}  // namespace side_heap
 
 /// mimalloc's own STL allocator aborts when memory runs out; this one throws.
 template <class T>
@@ -24,11 +45,11 @@ struct SideAllocator {
   SideAllocator(const SideAllocator<Other>& /*other*/) {}  // NOLINT(google-explicit-constructor)
 
   T* allocate(std::size_t count) {
-    void* memory = mi_mallocn(count, sizeof(T));  // NOLINT(bugprone-sizeof-expression)
+    void* memory = side_heap::allocate(count * sizeof(T));  // NOLINT(bugprone-sizeof-expression)
     if (memory == nullptr) throw std::bad_alloc{};
     return static_cast<T*>(memory);
   }
-  void deallocate(T* memory, std::size_t /*count*/) { mi_free(memory); }
+  void deallocate(T* memory, std::size_t /*count*/) { side_heap::free(memory); }
 
   friend bool operator==(SideAllocator, SideAllocator) = default;
 };
@@ -40,7 +61,7 @@ template <class T>
 using SideSet = absl::flat_hash_set<T, absl::Hash<T>, std::equal_to<>, SideAllocator<T>>;
 
 struct SideFree {
-  void operator()(void* memory) const { mi_free(memory); }
+  void operator()(void* memory) const { side_heap::free(memory); }
 };
 
 /// Owns an object that needs no constructor or destructor.
@@ -54,11 +75,17 @@ SidePtr<T> make_side(auto... fields) {
   return SidePtr<T>{new (SideAllocator<T>{}.allocate(1)) T{fields...}};
 }
 
-/// Null on failure.
+/// Both are null on failure. The first touches no page of a large object.
+template <class T>
+SidePtr<T> make_uninitialized() noexcept {
+  static_assert(std::is_trivial_v<T>);
+  return SidePtr<T>{static_cast<T*>(side_heap::allocate(sizeof(T)))};
+}
+
 template <class T>
 SidePtr<T> make_zeroed() noexcept {
   static_assert(std::is_trivially_destructible_v<T>);
-  return SidePtr<T>{static_cast<T*>(mi_zalloc(sizeof(T)))};
+  return SidePtr<T>{static_cast<T*>(side_heap::allocate_zeroed(1, sizeof(T)))};
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

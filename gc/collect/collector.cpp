@@ -41,9 +41,7 @@ void tally(const Block& block, std::size_t survivor_words, Outcome& outcome) {
 }  // namespace
 
 Collector::Collector(HeapCore& heap)
-    : heap_{heap},
-      work_{static_cast<WorkList*>(mi_malloc(sizeof(WorkList)))},
-      workers_{heap.options.workers} {
+    : heap_{heap}, work_{make_uninitialized<WorkList>()}, workers_{heap.options.workers} {
   if (work_ == nullptr) throw std::bad_alloc{};
 }
 

@@ -40,7 +40,7 @@ gc::ResourceRecord& record_of(Ref<Resource> resource) {
 
 void detail::new_finalizer(Mutator& mutator, std::span<Value> key_and_function) {
   const Ref<gc::Finalizer> closure =
-      make<gc::Finalizer>(mutator, 0, 0, 0, 0, nullptr, nullptr, false);
+      make<gc::Finalizer>(mutator, 0U, 0U, 0U, 0U, nullptr, nullptr, false);
   Value* handle = mutator.core().acquire_stable_handle(closure);
   const gc::EphemeronView finalizer{handle->address()};
   finalizer.finalizer()->handle = handle;

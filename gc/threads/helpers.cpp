@@ -51,7 +51,7 @@ void Helpers::dismiss() noexcept {
 }
 
 bool Helpers::start_thread() {
-  SidePtr<WorkList> work{static_cast<WorkList*>(mi_malloc(sizeof(WorkList)))};
+  SidePtr<WorkList> work = make_uninitialized<WorkList>();
   if (work == nullptr) return false;
   // The thread inherits this mask, so none of the host's signals lands on it.
   sigset_t all;
