@@ -9,6 +9,7 @@
 #include "closures/address_space.hpp"
 #include "closures/caf.hpp"
 #include "closures/registry.hpp"
+#include "closures/symbols.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 namespace {
@@ -74,6 +75,7 @@ Value make_static_copy(const Closure& closure) {
 Value register_static(const Closure& closure) {
   if (compact_words || detail::is_in_a_heap(&closure)) return make_static_copy(closure);
   check(closure);
+  keep_loaded(address_of(&closure));
   return publish(closure);
 }
 

@@ -9,6 +9,8 @@
 
 #include "closures/address_space.hpp"
 #include "closures/registry.hpp"
+#include "closures/shape.hpp"
+#include "closures/symbols.hpp"
 #include "thunkery/detail/table_of.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
@@ -36,6 +38,9 @@ std::string_view fault_in(const InfoTable& table) {
   }
   if (is_thunk(table.kind) && (table.pointer_mask & 1U) == 0) {
     return "a thunk needs a fixed layout whose first word, its state, counts as a value";
+  }
+  if (table.kind >= Kind::ephemeron && is_closure(table.kind) && has_small_shape(table)) {
+    return "only the library makes ephemerons and stacks";
   }
   if (table.kind == Kind::function && table.index > max_arguments) return "its arity is too large";
   if (table.kind == Kind::function && table.index == 0 &&
@@ -81,6 +86,8 @@ Info register_table(const void* end) {
   if (end == nullptr || address_of(end) % alignof(InfoTable) != 0) {
     refuse_if("the address is null or misaligned", end);
   }
+  refuse_if(displacement_of(address_of(end)).value_or(""), end);
+  keep_loaded(address_of(end));
   const InfoTable& table = table_before(end);
   refuse_if(fault_in(table), end);
   refuse_if(table.details_offset == 0 ? "it has no details" : fault_in(table.details(), table),
@@ -88,10 +95,26 @@ Info register_table(const void* end) {
   return compact_words ? register_copy(table, table.details()) : enrol(end);
 }
 
+std::optional<std::string> name_of_unregistered_table(Address end) {
+  InfoTable table;
+  InfoDetails details;
+  std::string name;
+  if (!read_safely(end - sizeof table, &table, sizeof table) || !fault_in(table).empty() ||
+      !read_safely(end - sizeof table + static_cast<Address>(table.details_offset), &details,
+                   sizeof details)) {
+    return std::nullopt;
+  }
+  for (char c = 0; name.size() < 100; name += c) {
+    if (!read_safely(address_of(details.name) + name.size(), &c, 1)) return std::nullopt;
+    if (c == 0) break;
+  }
+  return name;
+}
+
 Info detail::register_expected(const void* end, const InfoTable& expected, const char* name) {
   InfoTable found = table_before(end);
   found.details_offset = expected.details_offset;
-  if (tables_next_to_code && found != expected) {
+  if (tables_next_to_code && found != expected && !displacement_of(address_of(end))) {
     throw std::invalid_argument{absl::StrFormat(
         "thunkery: the info table of %s is not directly before its entry code at %p. Define the "
         "code with THUNKERY_ENTRY, outside any template; if the toolchain still parts them, use "

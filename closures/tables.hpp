@@ -1,5 +1,8 @@
-// Placing info tables in permanent memory.
+// Placing info tables in permanent memory, and recognising them.
 #pragma once
+
+#include <optional>
+#include <string>
 
 #include "thunkery/info_table.hpp"
 
@@ -7,5 +10,8 @@ namespace thunkery::inline THUNKERY_VARIANT {
 
 /// Registers a permanent copy of a valid table. What `details` points to must be permanent.
 Info register_copy(const InfoTable& table, const InfoDetails& details);
+
+/// The name in a table that ends at `end` and would pass registration. Any address will do.
+std::optional<std::string> name_of_unregistered_table(Address end);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -2,6 +2,8 @@
 find_package(absl REQUIRED)
 find_package(mimalloc REQUIRED)
 find_package(Threads REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_library(THUNKERY_UNWIND unwind REQUIRED)
 find_library(THUNKERY_GMP gmp)
 
 set(THUNKERY_SOURCES
@@ -13,10 +15,12 @@ set(THUNKERY_SOURCES
   closures/selector.cpp
   closures/static_closure.cpp
   closures/static_references.cpp
+  closures/symbols.cpp
   closures/tables.cpp
   gc/collect/collector.cpp
   gc/collect/condemn.cpp
   gc/collect/ephemeron_tracing.cpp
+  gc/collect/quarantine.cpp
   gc/collect/reachability.cpp
   gc/collect/sizing.cpp
   gc/collect/stack_tracing.cpp
@@ -34,6 +38,7 @@ set(THUNKERY_SOURCES
   gc/machine/thunks.cpp
   gc/machine/trampoline.cpp
   gc/machine/unwind.cpp
+  gc/memory/annotations.cpp
   gc/memory/block_pool.cpp
   gc/memory/cell_pool.cpp
   gc/memory/chunk_map.cpp
@@ -59,10 +64,23 @@ set(THUNKERY_SOURCES
   gc/weak/identity_table.cpp
   gc/weak/resource_table.cpp
   verify/accounting.cpp
+  verify/allocation_sites.cpp
+  verify/backtrace.cpp
+  verify/catalogue.cpp
   verify/closure_index.cpp
+  verify/debugger.cpp
+  verify/fault_handler.cpp
+  verify/fields.cpp
   verify/findings.cpp
+  verify/gdb/layout.cpp
+  verify/headers.cpp
+  verify/hidden_pointers.cpp
   verify/looks_like.cpp
+  verify/names.cpp
   verify/observers.cpp
+  verify/paths.cpp
+  verify/roots.cpp
+  verify/show.cpp
   verify/slot_checker.cpp
   verify/special_kinds.cpp
   verify/stacks.cpp
@@ -94,11 +112,12 @@ function(thunkery_add_variant variant)
     target_compile_definitions(${target} PUBLIC THUNKERY_${macro})
     set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
-  # mimalloc exports malloc and operator new. The C and C++ libraries are named ahead of it so
-  # that the host keeps its own.
+  # mimalloc exports malloc and operator new, and libunwind the functions that throw exceptions.
+  # The toolchain's libraries are named ahead of them so that the host keeps its own.
   target_link_libraries(${target} PRIVATE
-    absl::cleanup absl::flat_hash_set absl::function_ref absl::str_format absl::strings Threads::Threads
-    -Wl,-lstdc++,-lc mimalloc)
+    absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::node_hash_set
+    absl::str_format absl::strings absl::symbolize nlohmann_json::nlohmann_json Threads::Threads
+    ${CMAKE_DL_LIBS} -Wl,-lstdc++,-lgcc_s,-lc mimalloc ${THUNKERY_UNWIND})
 
   if(NOT THUNKERY_GMP)
     return()

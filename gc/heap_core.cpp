@@ -93,6 +93,7 @@ Address HeapCore::collect_until(std::size_t bytes, absl::FunctionRef<Address(Cei
 }
 
 void HeapCore::run_collection(Extent extent) {
+  if (options.protect) extent = std::max(extent, Extent::major);
   std::size_t mutators = 0;
   world.for_each([&](MutatorCore& mutator) {
     mutator.give_up_area();
@@ -156,15 +157,20 @@ Statistics HeapCore::statistics() const {
   return now;
 }
 
-Observer* HeapCore::tracing_watcher() const {
+void HeapCore::report(const Violation& violation, Code* culprit) {
+  for (const auto& observer : observers) observer->on_misuse(*this, violation, culprit);
+}
+
+Observer* HeapCore::find_observer(bool (Observer::*question)() const) const {
   const auto found = std::find_if(observers.begin(), observers.end(),
-                                  [](const auto& observer) { return observer->watches_tracing(); });
+                                  [&](const auto& observer) { return (*observer.*question)(); });
   return found == observers.end() ? nullptr : found->get();
 }
 
 Occupancy HeapCore::occupancy() const {
   const std::size_t young = generations.young_bytes();
-  const std::size_t others = young + generations.old.bytes() + collector.held_back().bytes();
+  const std::size_t others =
+      young + generations.old.bytes() + collector.quarantine().blocks().bytes();
   return {.used = pool.used_bytes(),
           .young = young,
           .stacks_and_handles = pool.used_bytes() - others,

@@ -57,7 +57,10 @@ class HeapCore {
   [[nodiscard]] Statistics statistics() const;
   /// Of the collection that is running, or else of the next. The first is 1.
   [[nodiscard]] std::uint64_t collection_number() const { return counters.collections() + 1; }
-  [[nodiscard]] Observer* tracing_watcher() const;
+  /// Null if none says yes.
+  [[nodiscard]] Observer* find_observer(bool (Observer::*question)() const) const;
+  /// Shows the observers a fault that a slow path has noticed. They may throw or abort.
+  void report(const Violation& violation, Code* culprit = nullptr);
 
   const Options options;
   World world;

@@ -116,9 +116,17 @@ struct OptionReader {
   void (*read)(Options&, const char* name, const Text& value);
 };
 
-constexpr std::array<OptionReader, 7> readers{{
+constexpr std::array<OptionReader, 10> readers{{
     {"verify", "",
      [](Options& to, auto name, auto& value) { to.verify = read_switch(name, value); }},
+    {"protect", "",
+     [](Options& to, auto name, auto& value) { to.protect = read_switch(name, value); }},
+    {"debug", "",
+     [](Options& to, auto name, auto& value) {
+       to.verify = to.protect = read_switch(name, value);
+     }},
+    {"track-allocations", "",
+     [](Options& to, auto name, auto& value) { to.track_allocations = read_switch(name, value); }},
     {"stress", "[=N]",
      [](Options& to, auto name, auto& value) { to.stress = read_period(name, value); }},
     {"nursery", "=SIZE",

@@ -48,8 +48,13 @@ foreach(variant IN LISTS THUNKERY_VARIANTS)
     threads/poll_test.cpp
     threads/register_limit_test.cpp
     threads/signal_test.cpp
+    verify/campaign_test.cpp
+    verify/inspect_test.cpp
     verify/invariant_test.cpp
     verify/looks_like_test.cpp
+    verify/misuse_test.cpp
+    verify/protect_test.cpp
+    verify/report_test.cpp
     verify/special_kind_test.cpp
     verify/verify_option_test.cpp
     weak/ephemeron_test.cpp
@@ -57,13 +62,15 @@ foreach(variant IN LISTS THUNKERY_VARIANTS)
     weak/identity_test.cpp
     weak/resource_test.cpp)
   target_include_directories(${suite} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_definitions(${suite} PRIVATE THUNKERY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   if(sanitized)
     target_compile_definitions(${suite} PRIVATE THUNKERY_TESTS_SANITIZED)
   endif()
   target_precompile_headers(${suite} PRIVATE support/fixture.hpp)
   target_link_libraries(${suite} PRIVATE
     workloads${suffix} thunkery::big-integer${suffix} ${THUNKERY_GMP}
-    absl::cleanup absl::flat_hash_map absl::flat_hash_set GTest::gmock_main)
+    absl::cleanup absl::flat_hash_map absl::flat_hash_set GTest::gmock_main
+    nlohmann_json::nlohmann_json)
   gtest_discover_tests(${suite} TEST_PREFIX ${variant}. DISCOVERY_MODE PRE_TEST
     PROPERTIES TIMEOUT 120 ENVIRONMENT THUNKERY_OPTIONS=)
   add_dependencies(tests ${suite})
@@ -72,6 +79,7 @@ endforeach()
 # Sanitizers replace malloc and inflate memory, which the rest would only measure.
 if(NOT sanitized)
   add_subdirectory(embedding)
+  add_subdirectory(debugging)
   add_subdirectory(protocols)
   add_test(NAME comparison-runner WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     COMMAND Python3::Interpreter -B -m unittest discover -s tests/bench -t .)

@@ -25,10 +25,11 @@ class Audit {
     for (const Block& block : heap_.handles.blocks()) {
       check_listed(block, block.use == BlockUse::handles, BlockState::old);
     }
-    for (const Block& block : heap_.collector.held_back()) {
+    for (const Block& block : heap_.collector.quarantine().blocks()) {
       check_listed(block, block.use == BlockUse::held_back, BlockState::no_closures);
     }
     check_stacks();
+    check_free_handles();
     check_chunks();
     expect_total("the lists of blocks", listed_bytes_, heap_.pool.used_bytes());
   }
@@ -40,6 +41,23 @@ class Audit {
       expect(block, block.occupied().count() == block.occupied_words,
              "its bitmap disagrees with its word count");
       expect(block, state == BlockState::old || block.cards == 0, "it is young, yet remembered");
+    }
+  }
+
+  /// Each free slot holds the next one's address, so a write to one breaks the chain.
+  void check_free_handles() {
+    const gc::CellPool& cells = heap_.handles.cells();
+    std::size_t left = cells.blocks().size() * gc::words_per_block - cells.in_use();
+    for (Address slot = cells.first_free(); left > 0; --left) {
+      const Value& link = *pointer_to<Value>(slot);
+      const Block* block = gc::find_block(link.address());
+      const bool leads_on =
+          block != nullptr && block->use == BlockUse::handles && block->chunk->heap == &heap_;
+      if (link.is_pointer() || (left == 1 ? link.address() != 0 : !leads_on)) {
+        return findings_.bad_slot(Invariant::freed_handle, {.root = "the free handles"}, link,
+                                  "has been written to a slot that no handle owns");
+      }
+      slot = link.address();
     }
   }
 

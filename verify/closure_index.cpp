@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "gc/memory/chunk_map.hpp"
 #include "thunkery/detail/claim.hpp"
+#include "verify/headers.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 namespace {
@@ -24,25 +26,7 @@ std::size_t size_within(const Closure& closure, std::size_t room) {
   return closure.size_in_words() <= room ? closure.size_in_words() : 0;
 }
 
-bool check_header(const Closure& closure, bool is_frame, const Closure* previous,
-                  Findings& findings) {
-  if (closure.is_forwarded()) {
-    findings.bad_header(Invariant::forwarding_header, closure, previous,
-                        "is odd, which means forwarded, but no collection is running");
-  } else if (!looks_like_info_ptr(closure.info().header())) {
-    findings.bad_header(Invariant::invalid_header, closure, previous,
-                        "is not a registered info table");
-  } else if ((closure.info()->kind == Kind::frame) != is_frame) {
-    findings.bad_header(Invariant::invalid_header, closure, previous,
-                        is_frame ? "is the table of a closure, but this is a stack"
-                                 : "is the table of a frame, but this is not a stack");
-  } else {
-    return true;
-  }
-  return false;
-}
-
-ClosureIndex::ClosureIndex(const gc::HeapCore& heap, Findings& findings) {
+ClosureIndex::ClosureIndex(const gc::HeapCore& heap, Findings& findings) : heap_{heap} {
   std::uint32_t count = 0;
   heap.generations.for_each_block([&](const gc::Block& block) { block.observer_index = count++; });
   starts_.resize(count * gc::BlockBitmap::cell_count);
@@ -65,8 +49,7 @@ void ClosureIndex::walk(const gc::Block& block, gc::WordRun run, Findings& findi
 
   for (std::size_t word = run.begin; word < run.end;) {
     const Closure& closure = *pointer_to<const Closure>(block.address_of_word(word));
-    const bool has_table = (previous != nullptr && closure.info() == previous->info()) ||
-                           check_header(closure, false, previous, findings);
+    const bool has_table = check_header(closure, false, previous, findings);
     const std::size_t size = has_table ? size_within(closure, end - word) : 0;
     if (size == 0) {
       if (has_table) {
@@ -81,10 +64,25 @@ void ClosureIndex::walk(const gc::Block& block, gc::WordRun run, Findings& findi
       findings.bad_header(Invariant::misaligned_closure, closure, previous,
                           "starts a closure whose doubles are not aligned to 8 bytes");
     }
-    if (closure.info()->kind != Kind::filler) starts.set(word);
-    previous = &closure;
-    word += size;
+    const bool is_filler = closure.info()->kind == Kind::filler;
+    // Closures of one table mostly come in runs, which need only their headers compared.
+    const bool repeats = !is_filler && !closure.info()->has_length() &&
+                         !detail::needs_padding(closure.info()->alignment);
+    const Word header = closure.info().header();
+    do {
+      if (!is_filler) starts.set(word);
+      word += size;
+    } while (repeats && word + size <= run.end &&
+             *pointer_to<Word>(block.address_of_word(word)) == header);
+    if (!is_filler) previous = pointer_to<const Closure>(block.address_of_word(word - size));
   }
+}
+
+const Closure* ClosureIndex::closure_at(Value value) const {
+  const gc::Block* block = value.is_pointer() ? gc::find_block(value.address()) : nullptr;
+  const bool is_sound = block != nullptr && block->chunk->heap == &heap_ &&
+                        block->holds_closures() && is_start(*block, value.address());
+  return is_sound ? value.closure() : nullptr;
 }
 
 bool ClosureIndex::is_unreadable(Address address) const {

@@ -10,10 +10,6 @@
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 
-/// Reports a header that is not a registered table of a frame, or of something in the heap.
-bool check_header(const Closure& closure, bool is_frame, const Closure* previous,
-                  Findings& findings);
-
 /// The size of a closure with a valid header, or 0 if it is more than `room` words.
 std::size_t size_within(const Closure& closure, std::size_t room);
 
@@ -26,6 +22,11 @@ class ClosureIndex {
   [[nodiscard]] bool is_start(const gc::Block& block, Address address) const {
     return starts_of(block).test(gc::word_in_block(address));
   }
+  /// Null unless the value points to the start of a sound closure of this heap. Any word will do.
+  [[nodiscard]] const Closure* closure_at(Value value) const;
+  [[nodiscard]] gc::BlockBitmap starts_of(const gc::Block& block) const {
+    return gc::BlockBitmap{&starts_[block.observer_index * gc::BlockBitmap::cell_count]};
+  }
   /// Whether the address comes after a bad header, which was reported and hides what follows it.
   [[nodiscard]] bool is_unreadable(Address address) const;
   /// The closure of this block that the address lies in, if any.
@@ -36,18 +37,17 @@ class ClosureIndex {
   void for_each_closure(const gc::Block& block, Visit&& visit) const {
     const gc::BlockBitmap starts = starts_of(block);
     for (std::size_t cell = 0; cell < gc::BlockBitmap::cell_count; ++cell) {
-      gc::for_each_bit(starts.cell(cell), [&](std::size_t bit) {
-        visit(*pointer_to<const Closure>(block.address_of_word(cell * 64 + bit)));
-      });
+      gc::for_each_bit(
+          starts.cell(cell), [&](std::size_t bit) __attribute__((always_inline)) {
+            visit(*pointer_to<const Closure>(block.address_of_word(cell * 64 + bit)));
+          });
     }
   }
 
  private:
   void walk(const gc::Block& block, gc::WordRun run, Findings& findings);
-  [[nodiscard]] gc::BlockBitmap starts_of(const gc::Block& block) const {
-    return gc::BlockBitmap{&starts_[block.observer_index * gc::BlockBitmap::cell_count]};
-  }
 
+  const gc::HeapCore& heap_;
   mutable SideVector<std::uint64_t> starts_;
   SideVector<std::pair<Address, Address>> unreadable_;
 };

@@ -1,23 +1,48 @@
 #include "verify/findings.hpp"
 
-#include <absl/strings/escaping.h>
 #include <absl/strings/str_format.h>
 
 #include <utility>
 
-namespace thunkery::inline THUNKERY_VARIANT::verifier {
-namespace {
+#include "closures/symbols.hpp"
+#include "verify/fields.hpp"
 
-/// Names come from the embedder, and must not break a report's lines.
-std::string printable(std::string_view name) {
-  return absl::Utf8SafeCHexEscape({name.data(), name.size()});
+namespace thunkery::inline THUNKERY_VARIANT::verifier {
+
+std::string describe(const Owner& root) {
+  return absl::StrFormat("root %d of \"%s\"", root.root_index, printable(root.root));
 }
 
-}  // namespace
+std::string describe(const gc::Quarantine::Ghost& ghost) {
+  if (ghost.closure == 0)
+    return absl::StrFormat("memory that collection %d freed", ghost.collection);
+  return absl::StrFormat("the %s at %#x, which collection %d %s", printable(ghost.info->name()),
+                         ghost.closure, ghost.collection,
+                         ghost.was_moved ? "moved" : "found unreachable and freed");
+}
 
-std::string describe(const Closure& closure) {
-  return absl::StrFormat("%s%s at %p", closure.info()->kind == Kind::frame ? "frame " : "",
-                         printable(closure.info()->name()), &closure);
+void describe_table(Violation& violation, Word header) {
+  // The header of a table that is data points just past its symbol.
+  const bool is_data = looks_like_info_ptr(header) &&
+                       (!tables_next_to_code || Info { header } -> kind < Kind::function);
+  const Symbol symbol = symbol_at(header - (is_data ? 1 : 0));
+  violation.info_symbol = printable(without_variant(symbol.name));
+  violation.info_object = printable(symbol.object);
+}
+
+void describe_closure(Violation& violation) {
+  if (violation.closure == 0) return;
+  if (const Closure* closure = readable_closure(violation.closure))
+    violation.contents = show_closure(*closure, 1);
+  describe_table(violation, *pointer_to<Word>(violation.closure));
+}
+
+std::vector<Violation> Findings::take() {
+  for (Violation& violation : violations_) {
+    if (violation.slot != 0) violation.decoded = decode(violation.word);
+    describe_closure(violation);
+  }
+  return std::move(violations_);
 }
 
 void Findings::bad_slot(Invariant invariant, const Owner& owner, const Value& slot,
@@ -26,15 +51,13 @@ void Findings::bad_slot(Invariant invariant, const Owner& owner, const Value& sl
   std::string place = owner.closure != nullptr
                           ? absl::StrFormat("field %d of %s", &slot - owner.closure->fields(),
                                             describe(*owner.closure))
-                          : absl::StrFormat("root %d of \"%s\", at %p", owner.root_index,
-                                            printable(owner.root), &slot);
+                          : absl::StrFormat("%s, at %p", describe(owner), &slot);
   violations_.push_back({.invariant = invariant,
                          .closure = address_of(owner.closure),
                          .slot = address_of(&slot),
                          .word = slot.bits(),
                          .place = std::move(place),
-                         .problem = absl::StrFormat("%#x %s", slot.bits(), problem),
-                         .when = {}});
+                         .problem = absl::StrFormat("%#x %s", slot.bits(), problem)});
 }
 
 void Findings::bad_header(Invariant invariant, const Closure& closure, const Closure* previous,
@@ -48,8 +71,7 @@ void Findings::bad_header(Invariant invariant, const Closure& closure, const Clo
        .word = header,
        .place = absl::StrFormat("the header at %p%s", &closure,
                                 previous != nullptr ? ", just after " + describe(*previous) : ""),
-       .problem = absl::StrFormat("%#x %s", header, problem),
-       .when = {}});
+       .problem = absl::StrFormat("%#x %s", header, problem)});
 }
 
 void Findings::bad_closure(Invariant invariant, const Closure& closure, std::string problem) {
@@ -57,16 +79,14 @@ void Findings::bad_closure(Invariant invariant, const Closure& closure, std::str
   violations_.push_back({.invariant = invariant,
                          .closure = address_of(&closure),
                          .place = describe(closure),
-                         .problem = std::move(problem),
-                         .when = {}});
+                         .problem = std::move(problem)});
 }
 
 void Findings::bad_accounting(std::string place, std::string problem) {
   if (full()) return;
   violations_.push_back({.invariant = Invariant::block_accounting,
                          .place = std::move(place),
-                         .problem = std::move(problem),
-                         .when = {}});
+                         .problem = std::move(problem)});
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::verifier

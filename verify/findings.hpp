@@ -5,8 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "gc/collect/quarantine.hpp"
 #include "thunkery/closure.hpp"
 #include "thunkery/verify.hpp"
+#include "verify/names.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 
@@ -17,8 +19,14 @@ struct Owner {
   std::size_t root_index = 0;
 };
 
-/// Such as "Cons at 0x7f3a40001018". Requires a valid header.
-std::string describe(const Closure& closure);
+/// Such as "root 3 of "registers"". Requires a root.
+std::string describe(const Owner& root);
+/// Such as "a Cons that collection 3 moved".
+std::string describe(const gc::Quarantine::Ghost& ghost);
+
+/// Each fills in what a report says about its closure.
+void describe_closure(Violation& violation);
+void describe_table(Violation& violation, Word header);
 
 class Findings {
  public:
@@ -35,7 +43,7 @@ class Findings {
 
   [[nodiscard]] bool full() const { return violations_.size() >= capacity; }
   [[nodiscard]] bool empty() const { return violations_.empty(); }
-  [[nodiscard]] std::vector<Violation> take() { return std::move(violations_); }
+  [[nodiscard]] std::vector<Violation> take();
 
  private:
   std::vector<Violation> violations_;

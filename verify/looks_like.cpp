@@ -17,15 +17,17 @@ bool is_among_closures(const Closure* closure) {
 
 bool looks_like_info_ptr(Word word) { return registered_tables().contains(word); }
 
-bool looks_like_closure_ptr(Value value) {
+// The word may be in a hole, which AddressSanitizer has been told is free.
+[[gnu::no_sanitize("address")]] bool looks_like_closure_ptr(Value value) {
   if (value.is_immediate()) return false;
   const Closure* closure = value.closure();
   if (!is_among_closures(closure)) return registered_statics().contains(value.address());
-  if (closure->is_forwarded() && has(gc::state_of(value.bits()), gc::BlockState::evacuate)) {
-    closure = closure->forwarded();
-    if (!is_among_closures(closure)) return false;
+  Word header = *pointer_to<Word>(value.address());
+  if (header % 2 != 0 && has(gc::state_of(value.bits()), gc::BlockState::evacuate)) {
+    if (!is_among_closures(pointer_to<Closure>(header - 1))) return false;
+    header = *pointer_to<Word>(header - 1);
   }
-  return looks_like_info_ptr(closure->info().header()) && is_closure(closure->info()->kind);
+  return looks_like_info_ptr(header) && is_closure(Info { header } -> kind);
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

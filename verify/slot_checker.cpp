@@ -1,6 +1,7 @@
 #include "verify/slot_checker.hpp"
 #include <absl/strings/str_format.h>
 #include "closures/registry.hpp"
+#include "thunkery/stack.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 
@@ -12,30 +13,61 @@ bool needs_tag(const Owner& owner, const Value& slot) {
   return field < 32 && (owner.closure->info()->details().tagged_mask >> field & 1U) != 0;
 }
 
+/// A frame of the embedder's own, whose table may be what is wrong.
+bool is_in_a_compiled_frame(const Owner& owner) {
+  return owner.closure != nullptr && owner.closure->info()->kind == Kind::frame &&
+         !owner.closure->info()->has_length() &&
+         owner.closure->info() != info_of<detail::RootFrame>();
+}
+
+Invariant tag_invariant(Value pointer) {
+  const Kind kind = pointer.closure()->info()->kind;
+  if (pointer.tag() == Tag::unknown) return Invariant::missing_tag;
+  if (kind == Kind::constructor) return Invariant::wrong_constructor_tag;
+  if (kind == Kind::function) return Invariant::wrong_arity_tag;
+  return is_thunk(kind) ? Invariant::tagged_thunk : Invariant::misaligned_pointer;
+}
+
+Invariant barrier_invariant(const Owner& owner, const Value& slot) {
+  if (owner.closure == nullptr) return Invariant::missed_root_barrier;
+  const InfoTable& table = *owner.closure->info();
+  if (table.kind == Kind::frame) return Invariant::missed_root_barrier;
+  if (is_thunk(table.kind) && &slot == owner.closure->fields())
+    return Invariant::missed_update_barrier;
+  return table.kind == Kind::array ? Invariant::missed_array_barrier
+                                   : Invariant::missed_field_barrier;
+}
+
 }  // namespace
 
 void SlotChecker::check_static_target(const Owner& owner, const Value& slot) {
-  if (slot.address() == 0) {
+  if (registered_statics().contains(slot.address())) {
+    if (looks_like_info_ptr(slot.closure()->info().header())) check_tag(owner, slot);
+  } else if (slot.bits() == unwritten) {
+    findings_.bad_slot(Invariant::uninitialised_field, owner, slot,
+                       "is what was there before the closure was allocated");
+  } else if (is_in_a_compiled_frame(owner)) {
+    findings_.bad_slot(Invariant::frame_layout, owner, slot,
+                       "is no value, but the frame's bitmap says that it is one");
+  } else if (slot.address() == 0) {
     findings_.bad_slot(Invariant::null_pointer, owner, slot,
                        "is neither a pointer nor an immediate");
-  } else if (!registered_statics().contains(slot.address())) {
+  } else {
     findings_.bad_slot(Invariant::wild_pointer, owner, slot,
                        "is in no heap and is not a registered static");
-  } else if (looks_like_info_ptr(slot.closure()->info().header())) {
-    check_tag(owner, slot);
   }
 }
 
 void SlotChecker::check_unusual_tag(const Owner& owner, const Value& slot) {
   if (slot.tag() == Tag::unknown && !needs_tag(owner, slot)) return;
   findings_.bad_slot(
-      Invariant::wrong_tag, owner, slot,
+      tag_invariant(slot), owner, slot,
       absl::StrFormat("has tag %d, but the %s has tag %d", static_cast<int>(slot.tag()),
                       describe(*slot.closure()), static_cast<int>(slot.closure()->info()->tag)));
 }
 
 void SlotChecker::report_missed_barrier(const Owner& owner, const Value& slot) {
-  findings_.bad_slot(Invariant::missed_barrier, owner, slot,
+  findings_.bad_slot(barrier_invariant(owner, slot), owner, slot,
                      absl::StrFormat("is the young %s, and a minor collection would miss it",
                                      describe(*slot.closure())));
 }
@@ -46,11 +78,13 @@ void SlotChecker::report_bad_target(const Owner& owner, const Value& slot,
   if (target.chunk->heap != &heap_) {
     return findings_.bad_slot(Invariant::foreign_pointer, owner, slot, "is in another heap");
   }
-  const gc::Block* first = &target;
-  while (first->use == gc::BlockUse::large_tail)
-    first = &gc::block_of(first->start - gc::block_size);
+  if (const auto ghost = heap_.collector.quarantine().ghost_at(slot.address())) {
+    return findings_.bad_slot(Invariant::stale_pointer, owner, slot,
+                              "points to " + describe(*ghost));
+  }
+  const gc::Block& first = gc::first_block_of(slot.address());
   const Closure* around =
-      first->holds_closures() ? index_.closure_around(*first, slot.address()) : nullptr;
+      first.holds_closures() ? index_.closure_around(first, slot.address()) : nullptr;
   if (around == nullptr) {
     return findings_.bad_slot(Invariant::stale_pointer, owner, slot,
                               "is in the heap, but no closure is there now");

@@ -30,25 +30,12 @@ void StackChecker::check_frames() {
 }
 
 void StackChecker::check_frames(const gc::StackCore& stack, bool is_seen) {
-  for (const auto* segment = stack.top().segment; segment != nullptr; segment = segment->below) {
-    const Closure* previous = nullptr;
-    for (Address at = stack.sp_of(*segment); at < segment->end;) {
-      const Closure& frame = *pointer_to<const Closure>(at);
-      if (!check_header(frame, true, previous, findings_)) break;
-      const std::size_t words = size_within(frame, (segment->end - at) / word_size);
-      if (words == 0) {
-        findings_.bad_header(Invariant::closure_overrun, frame, previous,
-                             "starts a frame that runs past the end of its segment");
-        break;
-      }
-      slots_.check_fields(frame, is_seen && stack.is_dirty(*segment) ? Seen::always : Seen::never);
-      if (gc::is_any_of<detail::UpdateFrame, detail::RestartFrame>(frame)) {
-        updates_.push_back({&frame, &stack});
-      }
-      previous = &frame;
-      at += words * word_size;
-    }
-  }
+  for_each_sound_frame(
+      stack, findings_, [&](const Closure& frame, const gc::StackSegment& segment) {
+        slots_.check_fields(frame, is_seen && stack.is_dirty(segment) ? Seen::always : Seen::never);
+        if (gc::is_any_of<detail::UpdateFrame, detail::RestartFrame>(frame))
+          updates_.push_back({&frame, &stack});
+      });
 }
 
 void StackChecker::check_blackholes(std::span<const Closure* const> blackholes) {

@@ -3,6 +3,7 @@
 
 #include "closures/side_memory.hpp"
 #include "gc/mutator/mutator_core.hpp"
+#include "verify/headers.hpp"
 #include "verify/slot_checker.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
@@ -13,6 +14,29 @@ void for_each_stack(const gc::HeapCore& heap, Visit visit) {
   heap.world.for_each([&](gc::MutatorCore& mutator) { visit(mutator.machine().first_stack()); });
   heap.stacks.young.for_each(visit);
   heap.stacks.old.for_each(visit);
+}
+
+/// Calls `visit(const Closure& frame, const gc::StackSegment&)`. A bad frame is reported, and hides
+/// the rest of its segment.
+template <class Visit>
+void for_each_sound_frame(const gc::StackCore& stack, Findings& findings, Visit visit) {
+  for (const auto* segment = stack.top().segment; segment != nullptr; segment = segment->below) {
+    const Closure* previous = nullptr;
+    for (Address at = stack.sp_of(*segment); at < segment->end;) {
+      const Closure& frame = *pointer_to<const Closure>(at);
+      const bool repeats = previous != nullptr && frame.info() == previous->info();
+      if (!repeats && !check_header(frame, true, previous, findings)) break;
+      const std::size_t words = size_within(frame, (segment->end - at) / word_size);
+      if (words == 0) {
+        findings.bad_header(Invariant::closure_overrun, frame, previous,
+                            "starts a frame that runs past the end of its segment");
+        break;
+      }
+      visit(frame, *segment);
+      previous = &frame;
+      at += words * word_size;
+    }
+  }
 }
 
 class StackChecker {

@@ -2,6 +2,7 @@
 #include "closures/registry.hpp"
 #include "closures/static_references.hpp"
 #include "thunkery/detail/thunk_state.hpp"
+#include "verify/headers.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 

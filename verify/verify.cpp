@@ -3,10 +3,15 @@
 //
 // Dead closures are checked too. Until a collection frees one, all that it points to stays put.
 #include "verify/verify.hpp"
-#include "gc/mutator/mutator_core.hpp"
+#include <algorithm>
+#include "closures/shape.hpp"
 #include "verify/accounting.hpp"
 #include "verify/closure_index.hpp"
+#include "verify/debugger.hpp"
 #include "verify/findings.hpp"
+#include "verify/hidden_pointers.hpp"
+#include "verify/paths.hpp"
+#include "verify/roots.hpp"
 #include "verify/slot_checker.hpp"
 #include "verify/special_kinds.hpp"
 #include "verify/stacks.hpp"
@@ -17,76 +22,132 @@ namespace thunkery::inline THUNKERY_VARIANT {
 namespace verifier {
 namespace {
 
-class RootChecker final : private RootVisitor {
- public:
-  explicit RootChecker(SlotChecker& slots) : slots_{slots} {}
-
-  void run(const gc::HeapCore& heap) {
-    RootVisitor& visitor = *this;
-    root_ = {.root = "handles"};
-    for (const gc::Block& block : heap.handles.blocks()) {
-      check(gc::HandleTable::slots_of(block), Seen::if_remembered);
-    }
-    root_ = {.root = "the values kept by the current call"};
-    heap.world.for_each([&](const gc::MutatorCore& mutator) { mutator.visit_kept(visitor); });
-    root_ = {.root = "the values of C++ exceptions"};
-    heap.raised.for_each(visitor);
-    for (const ExternalRoots* roots : heap.external_roots) {
-      root_ = {.root = roots->name()};
-      roots->visit(visitor);
+/// With `verify`, fresh memory has a pattern, so a write past the newest closure of a block shows.
+void check_unused_nursery(const gc::HeapCore& heap, const ClosureIndex& index, Findings& findings) {
+  for (const gc::Block& block : heap.generations.nursery) {
+    const Address end = block.use == gc::BlockUse::large
+                            ? block.start + block.large_bytes
+                            : block.address_of_word(block.occupied_words);
+    if (end == block.end() || *pointer_to<Word>(end) == unwritten) continue;
+    if (const Closure* last = index.closure_around(block, end - 1)) {
+      findings.bad_slot(Invariant::write_past_end, {.closure = last, .root = {}},
+                        *pointer_to<Value>(end),
+                        "is past the closure's end, in memory that has not been allocated");
     }
   }
+}
 
- private:
-  void operator()(std::span<Value> roots) override { check(roots, Seen::always); }
+template <Warnings Wanted>
+void check_closures(const gc::Block& block, const ClosureIndex& index, SlotChecker& slots,
+                    SpecialKindChecker& special, HiddenPointers& hidden) {
+  const Seen seen = block.state() == gc::BlockState::old ? Seen::if_remembered : Seen::always;
+  const gc::BlockBitmap starts = index.starts_of(block);
+  index.for_each_closure(
+      block, [&](const Closure& closure) __attribute__((always_inline)) {
+        if (closure.info()->kind > Kind::array) [[unlikely]] {
+          special.check_slots(closure, seen);
+          if constexpr (Wanted == Warnings::wanted) hidden.look_at(closure);
+          return;
+        }
+        with_shape(
+            closure, [&](auto shape) __attribute__((always_inline)) {
+              shape.for_each_slot(
+                  closure, [&](const Value& slot) __attribute__((always_inline)) {
+                    if (slot.is_immediate()) return;
+                    // Most pointers stay in their block, and then need no lookup and no barrier.
+                    if ((slot.bits() ^ block.start) < gc::block_size &&
+                        starts.test(gc::word_in_block(slot.address())) &&
+                        slot.tag() == slot.closure()->info()->tag) [[likely]] {
+                      return;
+                    }
+                    slots.check({.closure = &closure, .root = {}}, slot, seen);
+                  });
+              if constexpr (Wanted == Warnings::unwanted) {
+                return;
+              } else if constexpr (std::same_as<decltype(shape), AnyShape>) {
+                hidden.look_at(closure);
+              } else {
+                for (std::size_t field = 0; field + 1 < shape.words; ++field) {
+                  if ((shape.pointer_mask >> field & 1U) == 0) hidden.look_at(closure, field);
+                }
+              }
+            });
+      });
+}
 
-  void check(std::span<Value> roots, Seen seen) {
-    for (const Value& root : roots) {
-      slots_.check(root_, root, seen);
-      ++root_.root_index;
-    }
-  }
-
-  SlotChecker& slots_;
-  Owner root_;
-};
-
-void check_contents(const gc::HeapCore& heap, Findings& findings) {
-  const ClosureIndex index{heap, findings};
+void check_contents(const gc::HeapCore& heap, const ClosureIndex& index, Warnings warnings,
+                    Findings& findings) {
   SlotChecker slots{heap, index, findings};
   SpecialKindChecker special{heap, slots, findings};
+  HiddenPointers hidden{index};
   heap.generations.for_each_block([&](const gc::Block& block) {
-    const Seen seen = block.state() == gc::BlockState::old ? Seen::if_remembered : Seen::always;
-    index.for_each_closure(block, [&](const Closure& closure) {
-      closure.info()->kind <= Kind::array ? slots.check_fields(closure, seen)
-                                          : special.check_slots(closure, seen);
-    });
+    warnings == Warnings::wanted
+        ? check_closures<Warnings::wanted>(block, index, slots, special, hidden)
+        : check_closures<Warnings::unwanted>(block, index, slots, special, hidden);
   });
+  if (heap.options.verify) check_unused_nursery(heap, index, findings);
   StackChecker stacks{heap, slots, findings};
   stacks.check_frames();
-  RootChecker{slots}.run(heap);
+  for_each_root(heap, [&](const Owner& owner, const Value& root, Seen seen) {
+    slots.check(owner, root, seen);
+  });
   special.check_records();
   check_statics(slots, findings);
-  if (findings.empty()) special.check_relations(stacks);
+  if (!findings.empty()) return;
+  special.check_relations(stacks);
+
+  if (warnings == Warnings::unwanted) return;
+  const auto show_frames = [&] {
+    for_each_stack(heap, [&](const gc::StackCore& stack) {
+      for (gc::FramePosition at = stack.top(); at; at.advance()) hidden.look_at(at.frame());
+    });
+  };
+  show_frames();
+  if (!hidden.begin_counting()) return;
+  show_frames();
+  heap.generations.for_each_block([&](const gc::Block& block) {
+    index.for_each_closure(block, [&](const Closure& closure) { hidden.look_at(closure); });
+  });
+  hidden.report(findings);
 }
 
 }  // namespace
 
-std::vector<Violation> verify_core(gc::HeapCore& heap) {
+std::vector<Violation> verify_core(gc::HeapCore& heap, Warnings warnings) {
   heap.publish();
   Findings findings;
   check_accounting(heap, findings);
   // The other checks rely on the descriptors.
-  if (findings.empty()) check_contents(heap, findings);
-  return findings.take();
+  if (!findings.empty()) return findings.take();
+  const ClosureIndex index{heap, findings};
+  check_contents(heap, index, warnings, findings);
+
+  std::vector<Violation> violations = findings.take();
+  // A search of the heap is too much to spend on a warning that may come at every collection.
+  const auto needs_path = [](const Violation& violation) {
+    return violation.closure != 0 && !is_warning(violation.invariant);
+  };
+  if (std::none_of(violations.begin(), violations.end(), needs_path)) return violations;
+  PathFinder paths{heap, index};
+  for (Violation& violation : violations) {
+    if (needs_path(violation)) violation.path = paths.path_to(violation.closure);
+  }
+  return violations;
+}
+
+gc::Attachment* inside_attachment(const gc::HeapCore& heap) {
+  gc::Attachment* self = heap.world.of_this_thread();
+  return self != nullptr && self->registers.is_inside ? self : nullptr;
 }
 
 }  // namespace verifier
 
 std::vector<Violation> verify(Heap& heap) {
-  gc::Attachment* self = heap.core().world.of_this_thread();
-  const gc::Pause pause{heap.core(), self != nullptr && self->registers.is_inside ? self : nullptr};
-  return verifier::verify_core(heap.core());
+  const gc::Pause pause{heap.core(), verifier::inside_attachment(heap.core())};
+  std::vector<Violation> violations =
+      verifier::verify_core(heap.core(), verifier::Warnings::wanted);
+  verifier::Debugger::add_backtraces(heap.core(), violations);
+  return violations;
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

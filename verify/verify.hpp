@@ -2,13 +2,17 @@
 #pragma once
 
 #include <vector>
-
 #include "gc/heap_core.hpp"
 #include "thunkery/verify.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 
-/// Requires a Pause.
-std::vector<Violation> verify_core(gc::HeapCore& heap);
+enum class Warnings : bool { unwanted, wanted };
+
+/// Requires a Pause. The violations lack only their moment and their backtraces.
+std::vector<Violation> verify_core(gc::HeapCore& heap, Warnings warnings);
+
+/// What the calling thread must give a Pause.
+gc::Attachment* inside_attachment(const gc::HeapCore& heap);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::verifier

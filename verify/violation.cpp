@@ -1,80 +1,61 @@
-// The name and the usual cause of each invariant's failure.
+// A violation as text and as JSON.
 #include <absl/strings/str_format.h>
-
+#include <absl/strings/str_join.h>
+#include <nlohmann/json.hpp>
 #include "thunkery/verify.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
-namespace {
-
-struct Explanation {
-  std::string_view name;
-  std::string_view cause;
-};
-
-Explanation explain(Invariant invariant) {
-  switch (invariant) {
-    case Invariant::null_pointer:
-      return {"null-pointer", "zeroed memory was used as a value; an empty Value is an immediate"};
-    case Invariant::wild_pointer:
-      return {"wild-pointer",
-              "raw bits were stored where a value belongs, or a static was never registered"};
-    case Invariant::stale_pointer:
-      return {"stale-pointer",
-              "the pointer was held across a safe point in no root; use Root or keeping()"};
-    case Invariant::interior_pointer:
-      return {"interior-pointer",
-              "pointer arithmetic, or a pointer in no root whose memory has been reused"};
-    case Invariant::foreign_pointer:
-      return {"foreign-pointer", "a value from one heap was used with the mutator of another"};
-    case Invariant::wrong_tag:
-      return {"wrong-tag",
-              "the pointer was built by hand, read as the wrong constructor, or is stale and its "
-              "memory has been reused"};
-    case Invariant::missed_barrier:
-      return {"missed-barrier",
-              "the slot was written directly or by memcpy; use store(), copy() or fill()"};
-    case Invariant::invalid_header:
-      return {
-          "invalid-header",
-          "a write past the end of the closure before it, or a table that was never registered"};
-    case Invariant::forwarding_header:
-      return {"forwarding-header",
-              "an odd word, such as an immediate, was written over the header"};
-    case Invariant::closure_overrun:
-      return {"closure-overrun", "its length or its header was overwritten"};
-    case Invariant::misaligned_closure:
-      return {"misaligned-closure", "it was placed by hand, without the padding that it needs"};
-    case Invariant::static_points_into_heap:
-      return {"static-points-into-heap", "a static closure was written to; they are immutable"};
-    case Invariant::blackhole_owner:
-      return {"blackhole-owner",
-              "a thunk's state was written directly, or an update frame was popped by hand"};
-    case Invariant::indirection_cycle:
-      return {"indirection-cycle", "a thunk's state was written directly"};
-    case Invariant::invalid_partial_application:
-      return {"invalid-partial-application",
-              "its fields were written to, or the arity of its function was changed"};
-    case Invariant::invalid_srt:
-      return {"invalid-srt",
-              "the variable holds a heap closure, which needs a Handle, or it has been destroyed"};
-    case Invariant::side_record:
-      return {"side-record", "a stack or a resource was copied, built by hand or written to"};
-    case Invariant::block_accounting:
-      return {"block-accounting", "a fault in Thunkery itself, or a stray write into its tables"};
-  }
-  __builtin_unreachable();
-}
-
-}  // namespace
-
-std::string_view name(Invariant invariant) { return explain(invariant).name; }
 
 std::string to_string(const Violation& violation) {
-  const Explanation explanation = explain(violation.invariant);
-  return absl::StrFormat("heap corruption: %s\n  where   %s\n  what    %s\n%s  cause   %s\n",
-                         explanation.name, violation.place, violation.problem,
-                         violation.when.empty() ? "" : "  when    " + violation.when + "\n",
-                         explanation.cause);
+  std::string text =
+      absl::StrFormat("%s: %s\n", is_warning(violation.invariant) ? "warning" : "heap corruption",
+                      name(violation.invariant));
+  const auto add = [&](const char* label, std::string_view content) {
+    if (!content.empty()) absl::StrAppendFormat(&text, "  %-10s %s\n", label, content);
+  };
+  const auto add_lines = [&](const char* label, const std::vector<std::string>& lines) {
+    add(label, absl::StrJoin(lines, "\n             "));
+  };
+  add("where", violation.place);
+  add("what", violation.problem);
+  add("word", violation.decoded);
+  add("closure", violation.contents);
+  if (!violation.info_object.empty()) {
+    add("table", violation.info_symbol.empty()
+                     ? "in " + violation.info_object
+                     : violation.info_symbol + " in " + violation.info_object);
+  }
+  add_lines("path", violation.path);
+  add("when", violation.when);
+  add_lines("allocated", violation.allocation_backtrace);
+  add_lines("backtrace", violation.backtrace);
+  add("cause", likely_cause(violation.invariant));
+  return text;
+}
+
+std::string to_json(const Violation& violation) {
+  const auto hexadecimal = [](Address number) { return absl::StrFormat("0x%x", number); };
+  const nlohmann::ordered_json object{
+      {"invariant", name(violation.invariant)},
+      {"is_warning", is_warning(violation.invariant)},
+      {"closure", hexadecimal(violation.closure)},
+      {"slot", hexadecimal(violation.slot)},
+      {"word", hexadecimal(violation.word)},
+      {"place", violation.place},
+      {"problem", violation.problem},
+      {"decoded", violation.decoded},
+      {"contents", violation.contents},
+      {"info_symbol", violation.info_symbol},
+      {"info_object", violation.info_object},
+      {"path", violation.path},
+      {"collection", violation.collection},
+      {"origin", violation.origin == Violation::Origin::mutator ? "mutator" : "collector"},
+      {"when", violation.when},
+      {"allocation_backtrace", violation.allocation_backtrace},
+      {"backtrace", violation.backtrace},
+      {"cause", likely_cause(violation.invariant)},
+  };
+  return object.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

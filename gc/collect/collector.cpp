@@ -6,15 +6,11 @@
 #include "gc/collect/condemn.hpp"
 #include "gc/collect/reachability.hpp"
 #include "gc/heap_core.hpp"
+#include "gc/memory/annotations.hpp"
 #include "gc/mutator/mutator_core.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 namespace {
-
-/// Under `stress`, vacated blocks are filled with this and the latest few are not reused. It is
-/// even, so it is not a forwarding header, and it is no address.
-constexpr auto poison = static_cast<Word>(0xDEAD'DEAD'0000'DEA0);
-constexpr std::size_t most_held_back = 16;
 
 /// What a block holds when `words` of its bitmap are set.
 std::size_t bytes_in(const Block& block, std::size_t words) {
@@ -41,7 +37,10 @@ void tally(const Block& block, std::size_t survivor_words, Outcome& outcome) {
 }  // namespace
 
 Collector::Collector(HeapCore& heap)
-    : heap_{heap}, work_{make_uninitialized<WorkList>()}, workers_{heap.options.workers} {
+    : heap_{heap},
+      work_{make_uninitialized<WorkList>()},
+      workers_{heap.options.workers},
+      quarantine_{heap.pool, heap.options} {
   if (work_ == nullptr) throw std::bad_alloc{};
 }
 
@@ -56,9 +55,7 @@ Outcome Collector::run(const Plan& plan) noexcept {
     generations.remembered.clear();
     heap_.handles.release_empty_blocks();
   }
-  if (plan.extent == Extent::compacting) {
-    while (Block* block = held_back_.pop_front()) heap_.pool.release(*block);
-  }
+  if (plan.extent == Extent::compacting) quarantine_.release_all();
   const auto ceiling = bytes_under(plan.ceiling);
   const std::size_t free_bytes = ceiling - std::min(ceiling, heap_.pool.used_bytes());
   BlockList condemned =
@@ -104,7 +101,7 @@ void Collector::sweep(BlockList& condemned, Outcome& outcome) {
     if (marked != 0) {
       keep(*block, marked);
     } else {
-      vacate(*block);
+      quarantine_.vacate(*block, heap_.collection_number());
     }
   }
   model_.learn();
@@ -115,6 +112,7 @@ void Collector::sweep(BlockList& condemned, Outcome& outcome) {
 void Collector::keep(Block& block, std::size_t marked_words) {
   Generations& generations = heap_.generations;
   block.occupied_words = static_cast<std::uint16_t>(marked_words);
+  mark_holes_free(block);
   heap_.counters.marked_bytes += bytes_in(block, block.occupied_words);
   if (has(block.state(), BlockState::young)) {
     block.set_state(BlockState::young);
@@ -127,18 +125,6 @@ void Collector::keep(Block& block, std::size_t marked_words) {
   generations.old.push_back(block);
   if (block.use == BlockUse::small) generations.promotion.add_holes_of(block);
   if (block.use == BlockUse::pinned) generations.pinning.add_holes_of(block);
-}
-
-void Collector::vacate(Block& block) {
-  if (heap_.options.stress == 0) {
-    heap_.pool.release(block);
-    return;
-  }
-  std::fill_n(pointer_to<Word>(block.start), block.bytes() / word_size, poison);
-  block.set_state(BlockState::no_closures);
-  block.use = BlockUse::held_back;
-  held_back_.push_back(block);
-  if (held_back_.size() > most_held_back) heap_.pool.release(*held_back_.pop_front());
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -3,6 +3,7 @@
 
 #include "closures/side_memory.hpp"
 #include "gc/collect/plan.hpp"
+#include "gc/collect/quarantine.hpp"
 #include "gc/collect/survival_model.hpp"
 #include "gc/collect/work_list.hpp"
 #include "gc/collect/worker_policy.hpp"
@@ -17,20 +18,18 @@ class Collector {
   /// Requires a stopped world, in which no mutator has an allocation area.
   Outcome run(const Plan& plan) noexcept;
 
-  /// Blocks that `stress` keeps out of use.
-  [[nodiscard]] const BlockList& held_back() const { return held_back_; }
+  [[nodiscard]] const Quarantine& quarantine() const { return quarantine_; }
 
  private:
   Outcome promote_in_place();
   void sweep(BlockList& condemned, Outcome& outcome);
   void keep(Block& block, std::size_t marked_words);
-  void vacate(Block& block);
 
   HeapCore& heap_;
   SidePtr<WorkList> work_;
   WorkerPolicy workers_;
   SurvivalModel model_;
-  BlockList held_back_;
+  Quarantine quarantine_;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -24,6 +24,8 @@ void assign_cohorts(const BlockList& nursery) {
 }
 
 bool survivors_stay_young(const Block& block, const Plan& plan, bool evacuate) {
+  // Or nothing would be old, and no missed barrier would show.
+  if (plan.moves_all) return false;
   // A major collection leaves the young alone: tenuring the thunk at the tip of a stream would
   // drag all that follows it into the old generation.
   // Only the holes of old blocks are reused, so the aged are promoted when memory is short.
@@ -99,7 +101,7 @@ BlockList condemn(Generations& generations, const Plan& plan, const SurvivalMode
 
   EvacuationBudget budget{condemned, plan, model, to_space_bytes};
   for (Block& block : condemned) {
-    const bool evacuate = budget.admit(block);
+    const bool evacuate = plan.moves_all ? block.can_move() : budget.admit(block);
     const bool young = survivors_stay_young(block, plan, evacuate);
     block.set_state((evacuate ? BlockState::evacuate : BlockState::mark) |
                     (young ? BlockState::young : BlockState::old) |

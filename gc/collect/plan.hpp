@@ -30,6 +30,8 @@ struct Plan {
   bool fill_holes;
   /// `max-heap` is tighter than the footprint rule, so every hole counts, however small.
   bool memory_is_short;
+  /// For `protect`: every block that can move is evacuated, and every survivor is promoted.
+  bool moves_all = false;
   /// Blocks from this address up are evacuated however dense, so that their chunks come free.
   Address drain_from = UINTPTR_MAX;
 };

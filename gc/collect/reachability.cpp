@@ -132,7 +132,7 @@ void trace_survivors(HeapCore& heap, const Plan& plan, WorkList& work, std::size
                     .ephemerons = {heap.ephemerons, plan.extent}};
 
   const TracingContext context{heap.generations, found, plan.ceiling, heap.collection_number()};
-  Observer* watcher = heap.tracing_watcher();
+  Observer* watcher = heap.find_observer(&Observer::checks_uses);
   const auto check = [&](const Value& slot) {
     found.ephemerons.wake_if_awaited(slot);
     if (watcher != nullptr) watcher->before_following(heap, slot);
@@ -160,12 +160,14 @@ void trace_survivors(HeapCore& heap, const Plan& plan, WorkList& work, std::size
   finish_conditional(careful, found);
   found.ephemerons.bury_dead_keys(careful);
 
+  for (const auto& observer : heap.observers) observer->after_tracing(plan.extent);
   found.ephemerons.sweep();
   found.stacks.sweep();
   heap.resources.sweep(plan.extent);
   counters.identities_examined += heap.identities.sweep(plan.extent);
   counters.ephemerons_examined += found.ephemerons.examined();
-  if (traces_old(plan.extent)) counters.cafs_reset += heap.cafs.reset_unreached();
+  if (traces_old(plan.extent))
+    counters.cafs_reset += heap.cafs.reset_unreached(heap.collection_number());
   outcome.roots = static_cast<std::size_t>(root_words() - root_words_before) * word_size;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gc/collect/quarantine.hpp"
 #include "gc/collect/work_list.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
@@ -33,7 +34,9 @@ std::size_t scaled(std::size_t bytes, double factor) {
 }  // namespace
 
 Sizing::Sizing(const Options& options)
-    : fixed_nursery_{blocks_for(options.nursery) * block_size},
+    : protects_{options.protect},
+      quarantine_{options.protect ? Quarantine::capacity(options) : 0},
+      fixed_nursery_{blocks_for(options.nursery) * block_size},
       max_capacity_{capacity_within(options.max_heap != 0 ? options.max_heap : unlimited)},
       mutator_limit_{max_capacity_ - std::max(least_reserve, max_capacity_ / 64)},
       wanted_nursery_{fixed_nursery_ != 0 ? fixed_nursery_ : min_nursery} {
@@ -81,6 +84,10 @@ Plan Sizing::plan(Extent extent, const BlockPool& pool) const {
   } else if (extent != Extent::compacting) {
     plan.ceiling = Ceiling{allowance_ - std::min(recovery_room(), room_after_major_ / 4)};
   }
+  if (protects_ && extent == Extent::major) {
+    plan.moves_all = true;
+    plan.ceiling = mutator_limit();
+  }
   if (traces_old(extent)) {
     plan.drain_from =
         pool.first_chunk_beyond(extent == Extent::major ? allowance_ : pool.used_bytes());
@@ -124,6 +131,11 @@ void Sizing::learn_survival(const Outcome& outcome) {
     ageing_suspended_ = 8;
   }
   if (fixed_nursery_ != 0) return;
+  if (protects_) {
+    // Every collection copies all that is alive, so that much is allocated between two.
+    wanted_nursery_ = std::max(live_, min_nursery);
+    return;
+  }
 
   // A small nursery stays in the cache, so it is best while little survives it.
   const std::size_t roots =
@@ -145,7 +157,9 @@ void Sizing::set_allowance(const Occupancy& now) {
   // Pinned and large closures can waste more than the rule allows. The program must still run.
   const std::size_t least = now.used + (is_over_the_rule() ? 4 : 1) * recovery_room();
   const std::size_t peak = *std::max_element(recent_peaks_.begin(), recent_peaks_.end());
-  const std::size_t besides = base_footprint + 2 * fixed_nursery_;
+  // Under `protect`, all that the latest collection vacated is held back too.
+  const std::size_t besides =
+      base_footprint + 2 * fixed_nursery_ + (protects_ ? quarantine_ + 2 * peak : 0);
   by_rule_ =
       capacity_within(scaled(peak + besides / footprint_per_live_byte, footprint_per_live_byte));
   allowance_ = std::min(std::max(by_rule_, least), mutator_limit_);

@@ -78,6 +78,8 @@ class Sizing {
   void set_allowance(const Occupancy& now);
   void size_nursery(const Occupancy& now);
 
+  bool protects_;
+  std::size_t quarantine_;
   std::size_t fixed_nursery_;
   std::size_t max_capacity_;
   std::size_t mutator_limit_;

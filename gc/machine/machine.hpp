@@ -47,6 +47,13 @@ class Machine {
     for (const Run* run = run_; run != nullptr; run = run->outer) visit(run->home, run->code);
   }
 
+  /// The code that gave the step being taken, or that made the native call which began with it.
+  /// Null if that was plain C++.
+  [[nodiscard]] Code* caller() const {
+    if (run_->code_before != nullptr || run_->outer == nullptr) return run_->code_before;
+    return run_->outer->code;
+  }
+
   // In trampoline.cpp.
 
   /// Begins with what `start` gives, if that is not null, and otherwise with `step`.
@@ -114,6 +121,7 @@ class Machine {
     Run& operator=(const Run&) = delete;
 
     Code* code = nullptr;
+    Code* code_before = nullptr;
     Machine& machine;
     Run* outer;
     StackCore& home;

@@ -44,12 +44,22 @@ bool make_way(Mutator& mutator, Value& thunk, bool is_resumable, std::size_t byt
 }
 
 /// What a CAF is in this heap. If it has not been entered, and `thunk` is given, it becomes that.
-std::optional<Value> value_of_caf(Mutator& mutator, std::size_t index, std::optional<Value> thunk) {
+std::optional<Value> value_of_caf(Mutator& mutator, Value caf, std::optional<Value> thunk) {
+  const std::size_t index = detail::payload_of<Caf>(caf.bits()).index;
   gc::HeapCore& heap = mutator.heap().core();
   std::unique_lock lock{heap.mutex, std::defer_lock};
   if (mutator.core().machine().is_shared()) lock.lock();
   if (const gc::CafTable::Entry* entry = heap.cafs.find(index)) return entry->value;
-  if (thunk) heap.cafs.enter(index, *thunk);
+  const std::uint64_t reset_in = thunk ? heap.cafs.enter(index, *thunk) : 0;
+  if (Code* caller = reset_in != 0 ? mutator.core().machine().caller() : nullptr) {
+    heap.report({.invariant = Invariant::caf_missing_from_srt,
+                 .closure = caf.address(),
+                 .place = "the CAF for " + name_of(*thunk),
+                 .problem = "collection " + std::to_string(reset_in) +
+                            " found it unreachable and reset it, yet it is now used",
+                 .collection = reset_in},
+                caller);
+  }
   return thunk;
 }
 
@@ -120,8 +130,8 @@ THUNKERY_ENTRY(gc::ReenterFrame, mutator, ignored) {
 }
 
 THUNKERY_ENTRY(Caf, mutator, self) {
-  const auto [model, index] = detail::payload_of<Caf>(self.bits());
-  if (const std::optional<Value> value = value_of_caf(mutator, index, std::nullopt)) {
+  const Value model = detail::payload_of<Caf>(self.bits()).model;
+  if (const std::optional<Value> value = value_of_caf(mutator, self, std::nullopt)) {
     return evaluate(mutator, *value);
   }
   const std::size_t words = model.closure()->size_in_words();
@@ -131,7 +141,7 @@ THUNKERY_ENTRY(Caf, mutator, self) {
       detail::claim(keeping(mutator, self), detail::room_for(words, alignment), Placement::movable);
   auto* thunk = pointer_to<Closure>(detail::align_within(room, words, alignment));
   std::memcpy(static_cast<void*>(thunk), model.closure(), words * word_size);
-  return evaluate(mutator, *value_of_caf(mutator, index, thunk->value()));
+  return evaluate(mutator, *value_of_caf(mutator, self, thunk->value()));
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

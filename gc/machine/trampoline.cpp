@@ -80,7 +80,7 @@ Machine::~Machine() {
       if (start != nullptr) step = std::exchange(start, nullptr)(context);
       while (true) {
         while (address_of(step.code) > mutator.registers().trap.load(std::memory_order_relaxed)) {
-          run.code = step.code;
+          run.code_before = std::exchange(run.code, step.code);
           step = step.code(mutator, step.value);
         }
         if (step.code == nullptr && run.deferred == nullptr) break;

@@ -56,6 +56,8 @@ struct Block {
   std::uint64_t cards;
   /// What a large closure takes of its blocks.
   std::size_t large_bytes;
+  /// The collection that emptied a block that is held back.
+  std::uint64_t vacated_in;
   /// How many blocks were acquired together, starting here.
   std::uint32_t span;
   std::uint32_t pins;

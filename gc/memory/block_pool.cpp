@@ -5,6 +5,7 @@
 #include <new>
 
 #include "closures/address_space.hpp"
+#include "gc/memory/annotations.hpp"
 #include "gc/memory/chunk_map.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
@@ -36,6 +37,7 @@ auto at_or_above(SideVector<Chunk*>& chunks, Address address) {
 void destroy(Chunk* chunk) {
   // In this order, since another heap may be given these addresses at once.
   remove_from_map(*chunk);
+  mark_in_use(chunk->start, chunk_size);
   unmap_chunks(chunk->start, 1);
   SideFree{}(chunk);
 }
@@ -72,6 +74,7 @@ Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling) noex
     shrink();
     return nullptr;
   }
+  mark_in_use(first.start, first.bytes());
   peak_footprint_ = std::max(peak_footprint_, footprint());
   return &first;
 }
@@ -88,6 +91,7 @@ void BlockPool::take(Block& block, BlockUse use) {
 
 void BlockPool::release(Block& first) noexcept {
   used_bytes_ -= first.bytes();
+  mark_free(first.start, first.bytes());
   first_free_ = std::min(first_free_, first.chunk->start);
   first.set_state(BlockState::no_closures);
   first.occupied().clear();

@@ -22,6 +22,7 @@ class CellPool {
   /// The same, if enough cells have come free to pay for looking.
   void trim();
 
+  [[nodiscard]] Address first_free() const { return first_free_; }
   [[nodiscard]] std::size_t in_use() const { return in_use_; }
   [[nodiscard]] const BlockList& blocks() const { return blocks_; }
 

@@ -21,6 +21,12 @@ inline Block* find_block(Address address) {
   return chunk != nullptr && address - chunk->start < chunk_size ? &block_of(address) : nullptr;
 }
 
+/// The block that an address in a heap is in, or the first of a large closure's.
+inline const Block& first_block_of(Address address) {
+  while (block_of(address).use == BlockUse::large_tail) address -= block_size;
+  return block_of(address);
+}
+
 /// False if the map could not grow.
 [[nodiscard]] bool add_to_map(Chunk& chunk) noexcept;
 void remove_from_map(const Chunk& chunk) noexcept;

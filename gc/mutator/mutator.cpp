@@ -69,10 +69,18 @@ Callback::Callback(Heap& heap) {
 void detail::enter_slowly(Mutator& mutator) noexcept {
   mutator.core().stop_if_asked();
   mutator.core().restore_limit();
+  if (mutator.registers().checks_uses) mutator.core().machine().stack().restore_stack_limits();
+}
+
+void detail::fail_all_checks(Mutator& mutator) noexcept {
+  Registers& registers = mutator.registers();
+  registers.limit = registers.quiet_limit = 0;
+  registers.stack_limit = registers.update_limit = UINTPTR_MAX;
 }
 
 Address detail::claim_slowly(Mutator& mutator, std::span<Value> kept, std::size_t bytes,
                              Placement placement, Interrupts interrupts) {
+  mutator.core().require_inside("an allocation");
   const KeepAlive keep{mutator.registers(), kept};
   if (interrupts == Interrupts::served && mutator.registers().limit.load() == 0) {
     mutator.core().serve_interrupts();
@@ -81,11 +89,13 @@ Address detail::claim_slowly(Mutator& mutator, std::span<Value> kept, std::size_
 }
 
 void detail::poll_slowly(Mutator& mutator, std::span<Value> kept) {
+  mutator.core().require_inside("a poll");
   const KeepAlive keep{mutator.registers(), kept};
   mutator.core().serve_interrupts();
 }
 
 void detail::collect_now(Mutator& mutator, std::span<Value> kept, Collection collection) {
+  mutator.core().require_inside("a collection");
   const KeepAlive keep{mutator.registers(), kept};
   gc::MutatorCore& core = mutator.core();
   collection == Collection::major ? core.collect_and_shrink() : core.collect(gc::Extent::minor);

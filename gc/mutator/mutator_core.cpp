@@ -24,6 +24,7 @@ MutatorCore::MutatorCore(Mutator& mutator, HeapCore& heap)
       attachment_{heap.world, *this, registers_},
       handlers_{mutator, attachment_.limit},
       machine_{mutator, *this, heap} {
+  registers_.checks_uses = heap.find_observer(&Observer::checks_uses) != nullptr;
   set_area(nullptr);
   heap.admit(attachment_);
   restore_limit();
@@ -41,6 +42,10 @@ Address MutatorCore::claim(std::size_t bytes, Placement placement) {
   const Address start = bytes > max_small_size           ? claim_large(bytes)
                         : placement == Placement::pinned ? claim_pinned(bytes)
                                                          : claim_in_nursery(bytes);
+  if (allocation_watcher_ != nullptr) {
+    const std::scoped_lock lock{heap_.mutex};
+    allocation_watcher_->after_claiming(start, bytes);
+  }
   if (poll_frequency_ && allocated_bytes() >= next_poll_) look_at_poll_event();
   if (placement == Placement::movable || poll_frequency_) restore_limit();
   return start;
@@ -75,7 +80,9 @@ Address MutatorCore::claim_pinned(std::size_t bytes) {
     const bool is_overdraft = ceiling == heap_.sizing.overdraft();
     const Address start = heap_.generations.pinning.allocate(
         bytes, is_overdraft ? ceiling : std::min(ceiling, heap_.sizing.pinned_limit()));
-    if (start != 0) count_allocation(bytes);
+    if (start == 0) return start;
+    count_allocation(bytes);
+    show_fresh_memory(start, bytes);
     return start;
   });
 }
@@ -85,17 +92,33 @@ Block* MutatorCore::add_to_nursery(std::size_t blocks, BlockUse use, Ceiling cei
   if (block != nullptr) {
     block->set_state(BlockState::young);
     heap_.generations.nursery.push_back(*block);
+    show_fresh_memory(block->start, block->bytes());
   }
   return block;
 }
 
+void MutatorCore::show_fresh_memory(Address start, std::size_t bytes) {
+  for (const auto& observer : heap_.observers) observer->before_filling(start, bytes);
+}
+
+void MutatorCore::report_use_from_outside(const char* use) {
+  const std::string problem =
+      std::string{use} + " was made with a mutator that is in a ForeignCall";
+  heap_.report({.invariant = Invariant::use_in_foreign_call,
+                .place = "thread " + std::to_string(thread_id()),
+                .problem = problem});
+  fatal(problem);
+}
+
 Address MutatorCore::grow_stack(std::size_t bytes) {
+  require_inside("a Root or a call of the trampoline");
   const Address top = machine_.stack().make_room(bytes, heap_.max_capacity);
   if (top == 0) heap_.throw_exhausted(block_size, false);
   return top;
 }
 
 Address MutatorCore::grow_stack_or_collect(std::size_t bytes) {
+  require_inside("a push");
   stop_if_asked();
   collect_if_stressed();
   return obtain(block_size,
@@ -174,8 +197,8 @@ void MutatorCore::serve_interrupts() {
 }
 
 void MutatorCore::restore_limit() {
-  // Under `stress` the area always looks full, so that every allocation is counted.
-  std::uint64_t room = heap_.options.stress != 0 ? 0 : area_end_ - registers_.hp;
+  const bool sees_every_allocation = heap_.options.stress != 0 || allocation_watcher_ != nullptr;
+  std::uint64_t room = sees_every_allocation ? 0 : area_end_ - registers_.hp;
   if (poll_frequency_)
     room = std::min(room, next_poll_ - std::min(next_poll_, allocated_bytes() + 1));
   limit().restore(registers_.hp + static_cast<Address>(room));

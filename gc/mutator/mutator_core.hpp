@@ -34,6 +34,11 @@ class MutatorCore {
   void collect(Extent extent);
   void collect_and_shrink();
 
+  /// Reports a `use`, such as "an allocation", from inside a foreign call.
+  void require_inside(const char* use) {
+    if (!registers_.is_inside.load(std::memory_order_relaxed)) report_use_from_outside(use);
+  }
+
   /// Async-signal-safe.
   void request(Reason reason) noexcept { limit().request(reason); }
   /// What every check does, and what an interruptible one does.
@@ -57,6 +62,7 @@ class MutatorCore {
   void visit_kept(RootVisitor& visitor) const;
 
   [[nodiscard]] std::size_t unpublished_bytes() const { return registers_.hp - published_; }
+  [[nodiscard]] pid_t thread_id() const { return attachment_.system_id; }
   [[nodiscard]] Mutator& mutator() const { return mutator_; }
   [[nodiscard]] Limit& limit() { return attachment_.limit; }
   [[nodiscard]] Machine& machine() { return machine_; }
@@ -76,6 +82,8 @@ class MutatorCore {
   void collect_if_stressed();
   void count_allocation(std::size_t bytes);
   void look_at_poll_event();
+  [[noreturn, gnu::cold]] void report_use_from_outside(const char* use);
+  void show_fresh_memory(Address start, std::size_t bytes);
   [[nodiscard]] std::uint64_t allocated_bytes() const { return allocated_ + unpublished_bytes(); }
 
   Mutator& mutator_;
@@ -85,6 +93,7 @@ class MutatorCore {
   Handlers handlers_;
   Machine machine_;
 
+  Observer* allocation_watcher_ = heap_.find_observer(&Observer::watches_allocation);
   Block* area_ = nullptr;
   /// The true end of the area, which the limit equals unless someone wants attention.
   Address area_end_ = 0;

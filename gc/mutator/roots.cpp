@@ -39,6 +39,12 @@ bool is_stable(const Value* slot) {
 }
 
 [[noreturn]] void throw_freed(const void* token) {
+  if (const gc::Block* block = gc::find_block(address_of(token))) {
+    block->chunk->heap->report({.invariant = Invariant::freed_stable_pointer,
+                                .slot = address_of(token),
+                                .place = absl::StrFormat("the stable pointer %p", token),
+                                .problem = "it has been freed"});
+  }
   throw std::logic_error{absl::StrFormat(
       "thunkery: %p is not a stable pointer: it has been freed, or never was one", token)};
 }

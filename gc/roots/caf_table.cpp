@@ -3,12 +3,13 @@
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
-void CafTable::enter(std::size_t index, Value thunk) {
+std::uint64_t CafTable::enter(std::size_t index, Value thunk) {
   if (index >= entries_.size()) entries_.resize(index + 1);
   Entry& entry = entries_[index];
   if (!entry.is_listed_young) young_.push_back(index);
-  entry = {.value = thunk, .is_entered = true, .is_listed_young = true};
   ++entered_;
+  return std::exchange(entry, {.value = thunk, .is_entered = true, .is_listed_young = true})
+      .reset_in;
 }
 
 void CafTable::trace_young(Tracing& tracing) {
@@ -20,12 +21,13 @@ void CafTable::trace_young(Tracing& tracing) {
   });
 }
 
-std::size_t CafTable::reset_unreached() {
+std::size_t CafTable::reset_unreached(std::uint64_t collection) {
   const std::size_t before = entered_;
   for (Entry& entry : entries_) {
     if (std::exchange(entry.is_reached, false) || !entry.is_entered) continue;
     entry.value = {};
     entry.is_entered = false;
+    entry.reset_in = collection;
     --entered_;
   }
   return before - entered_;

@@ -16,20 +16,22 @@ class CafTable {
     /// By the current major collection.
     bool is_reached = false;
     bool is_listed_young = false;
+    /// The collection that last reset it, or 0.
+    std::uint64_t reset_in = 0;
   };
 
   /// Null unless the CAF has been entered since it was last reset.
   [[nodiscard]] Entry* find(std::size_t index) {
     return index < entries_.size() && entries_[index].is_entered ? &entries_[index] : nullptr;
   }
-  /// Throws std::bad_alloc.
-  void enter(std::size_t index, Value thunk);
+  /// Returns the collection that last reset it, or 0. Throws std::bad_alloc.
+  std::uint64_t enter(std::size_t index, Value thunk);
   [[nodiscard]] bool any_entered() const { return entered_ != 0; }
 
   /// A minor collection takes them all to be reachable.
   void trace_young(Tracing& tracing);
   /// Ends a major collection by resetting those that it did not reach. Returns how many.
-  std::size_t reset_unreached();
+  std::size_t reset_unreached(std::uint64_t collection);
 
   [[nodiscard]] std::span<Entry> entries() { return entries_; }
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }

@@ -30,6 +30,7 @@ class HandleTable {
   void release_empty_blocks() { cells_.release_empty_blocks(); }
 
   [[nodiscard]] std::size_t scoped_count() const { return cells_.in_use() - stable_count_; }
+  [[nodiscard]] const CellPool& cells() const { return cells_; }
   [[nodiscard]] const BlockList& blocks() const { return cells_.blocks(); }
   static std::span<Value> slots_of(const Block& block) {
     return {pointer_to<Value>(block.start), words_per_block};

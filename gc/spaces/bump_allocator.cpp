@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "gc/memory/annotations.hpp"
+
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
 Block* BlockSupply::take(std::size_t words, Ceiling ceiling) {
@@ -62,6 +64,7 @@ bool BumpAllocator::enter_hole(std::size_t from_word, std::size_t words) {
     if (hole.size() < words) continue;
     cursor_ = published_ = block_->address_of_word(hole.begin);
     end_ = block_->address_of_word(hole.end);
+    if (block_is_reused_) mark_in_use(cursor_, end_ - cursor_);
     return true;
   }
   return false;

@@ -167,13 +167,17 @@ void StackCore::mark_clean() {
   if (registers_ != nullptr) touch(*top_);
 }
 
+void StackCore::restore_stack_limits() {
+  registers_->stack_limit = space_.checks_every_push() ? UINTPTR_MAX : top_->limit();
+  registers_->update_limit = registers_->claims_need_care ? UINTPTR_MAX : registers_->stack_limit;
+}
+
 void StackCore::set_top(StackSegment& segment) {
   top_ = &segment;
   if (registers_ == nullptr) return;
   registers_->segment = &segment;
   registers_->sp = segment.sp;
-  registers_->stack_limit = space_.checks_every_push() ? UINTPTR_MAX : segment.limit();
-  registers_->update_limit = registers_->claims_need_care ? UINTPTR_MAX : registers_->stack_limit;
+  restore_stack_limits();
   touch(segment);
 }
 

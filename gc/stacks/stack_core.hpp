@@ -53,6 +53,8 @@ class StackCore {
   void start_running(detail::Registers& registers, MutatorCore& runner);
   /// Unless `is_released`, it stays taken.
   void stop_running(bool is_released = true);
+  /// Requires that it is running.
+  void restore_stack_limits();
   /// Both part a stack that is not running from its closure. The second drops its frames.
   void freeze();
   void finish();

@@ -30,14 +30,33 @@ struct Constructor {
       (FamilySize != 0 && FamilySize <= static_cast<std::size_t>(Tag::last));
 };
 
-/// The info pointer of a closure or frame type.
+namespace detail {
+
 template <class T>
-Info info_of() {
+concept HasSharedTable = requires {
+  T::shared_table();
+};
+
+/// From the table as this executable or library sees it.
+template <class T>
+Info own_info() {
   static_cast<void>(&detail::Registered<T>::at_start);
   if constexpr (compact_words) {
     return detail::Registered<T>::info;
   } else {
     return Info{static_cast<Word>(address_of(detail::table_end<T>()))};
+  }
+}
+
+}  // namespace detail
+
+/// The info pointer of a closure or frame type.
+template <class T>
+Info info_of() {
+  if constexpr (detail::HasSharedTable<T>) {
+    return T::shared_table();
+  } else {
+    return detail::own_info<T>();
   }
 }
 

@@ -62,7 +62,7 @@
     asm(".set .L" label "_1, %c0\n.set .L" label "_2, %c1\n.set .L" label "_3, %c2"        \
         :                                                                                  \
         : "i"(first), "i"(second), "i"(third));                                            \
-    ::thunkery::info_of<Type>();                                                           \
+    ::thunkery::detail::own_info<Type>();                                                  \
   }                                                                                        \
   asm(".pushsection .text." label                                                          \
       ",\"ax\",%progbits\n"                                                                \

@@ -13,12 +13,16 @@ namespace detail {
 
 /// Waits out a collection, and puts the limits back.
 [[gnu::cold]] void enter_slowly(Mutator& mutator) noexcept;
+[[gnu::cold]] void fail_all_checks(Mutator& mutator) noexcept;
 
 [[gnu::always_inline]] inline bool is_inside(Mutator& mutator) {
   return mutator.registers().is_inside.load(std::memory_order_relaxed);
 }
 
 [[gnu::always_inline]] inline void leave(Mutator& mutator) {
+  if (mutator.registers().checks_uses) [[unlikely]] {
+    fail_all_checks(mutator);
+  }
   mutator.registers().is_inside.store(false, std::memory_order_release);
 }
 
@@ -41,7 +45,7 @@ class ForeignCall {
  public:
   [[gnu::always_inline]] explicit ForeignCall(Mutator& mutator)
       : mutator_{mutator}, was_inside_{detail::is_inside(mutator)} {
-    detail::leave(mutator);
+    if (was_inside_) detail::leave(mutator);
   }
   [[gnu::always_inline]] ~ForeignCall() {
     if (was_inside_) detail::enter(mutator_);

@@ -11,6 +11,11 @@ namespace thunkery::inline THUNKERY_VARIANT {
 struct Options {
   /// `verify`: check the whole heap before and after every collection.
   bool verify = false;
+  /// `protect`: move all that can move at every collection, and trap uses of the old copies.
+  /// The option `debug` sets this and `verify`.
+  bool protect = false;
+  /// `track-allocations`: remember where each closure was allocated, for the verifier's reports.
+  bool track_allocations = false;
   /// `stress`, `stress=N`: collect at every Nth allocation. 0 is off.
   std::size_t stress = 0;
   /// `nursery=SIZE`: a fixed nursery size in bytes. With 0 it sizes itself.

@@ -22,7 +22,7 @@ Value register_static(const Closure& closure);
 template <detail::FixedClosure T>
 detail::Made<T> make_static(auto&&... fields) {
   // GCC loses the priority of start-up registration if this header is precompiled.
-  detail::Registered<T>::enrol();
+  if constexpr (!detail::HasSharedTable<T>) detail::Registered<T>::enrol();
   alignas(8) std::array<std::byte, detail::room_of<T>> room{};
   const Closure& model = detail::Builder<T>::write(address_of(room.data()), fields...);
   const Value copy = make_static_copy(model);

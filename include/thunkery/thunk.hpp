@@ -79,8 +79,8 @@ struct CaseOf<T, std::index_sequence<Index...>> {
     }
     // Before any store, so that the compiler can share this with the caller's own peek().
     value = peek(value);
-    Code* code =
-        value.is_evaluated() ? &T::entry : pointer_to<Closure>(value.bits())->info().entry();
+    Code* code = value.is_evaluated() ? info_of<T>().entry()
+                                      : pointer_to<Closure>(value.bits())->info().entry();
     registers.sp -= FrameAccess<T>::bytes;
     FrameAccess<T>::write(registers.sp, fields...);
     return {code, value};

@@ -7,7 +7,6 @@
 #include <string>
 #include <string_view>
 #include <vector>
-
 #include "thunkery/heap.hpp"
 #include "thunkery/value.hpp"
 
@@ -22,54 +21,102 @@ bool looks_like_info_ptr(Word word);
 bool looks_like_closure_ptr(Value value);
 
 enum class Invariant : std::uint8_t {
+  // Pointers.
   null_pointer,
   wild_pointer,
-  stale_pointer,
+  misaligned_pointer,
   interior_pointer,
+  stale_pointer,
   foreign_pointer,
-  wrong_tag,
-  missed_barrier,
-  invalid_header,
+  uninitialised_field,
+  hidden_pointer,
+  // Tags.
+  wrong_constructor_tag,
+  wrong_arity_tag,
+  tagged_thunk,
+  missing_tag,
+  // Barriers.
+  missed_field_barrier,
+  missed_array_barrier,
+  missed_update_barrier,
+  missed_root_barrier,
+  // Headers and sizes.
   forwarding_header,
+  invalid_info_table,
+  unregistered_info_table,
+  displaced_info_table,
+  write_past_end,
   closure_overrun,
   misaligned_closure,
-  static_points_into_heap,
+  frame_layout,
+  // Evaluation.
   blackhole_owner,
   indirection_cycle,
   invalid_partial_application,
+  // Statics and roots.
+  static_points_into_heap,
   invalid_srt,
+  caf_missing_from_srt,
+  freed_handle,
+  freed_stable_pointer,
+  use_in_foreign_call,
+  // The library's books.
   side_record,
   block_accounting,
 };
 
-/// As in the manual, such as "missed-barrier".
+/// As in the manual, such as "missed-array-barrier".
 std::string_view name(Invariant invariant);
+std::string_view likely_cause(Invariant invariant);
+/// A warning may be chance, or may cost only time. It stops nothing.
+bool is_warning(Invariant invariant);
 
+/// Text fields that do not apply are empty.
 struct Violation {
+  enum class Origin : std::uint8_t { mutator, collector };
+
   Invariant invariant;
   /// The closure or frame at fault, or 0 for a root or a block.
   Address closure = 0;
   /// The address of the bad word, and the word itself.
   Address slot = 0;
   Word word = 0;
-  /// Where the word is, such as "field 1 of Cons at 0x7f3a40001018".
-  std::string place;
-  /// What is wrong with it.
-  std::string problem;
-  /// Such as "before collection 12, so it arose in the mutator". Empty from verify().
-  std::string when;
+  /// Where the word is, such as "field 1 of Cons at 0x7f3a40001018", and what is wrong with it.
+  std::string place{};
+  std::string problem{};
+
+  /// The word, taken apart.
+  std::string decoded{};
+  /// The closure with its fields, as show() gives it.
+  std::string contents{};
+  /// The symbol that the closure's header points to, and the file that defines it.
+  std::string info_symbol{};
+  std::string info_object{};
+  /// From a root to the closure, as retaining_path() gives it.
+  std::vector<std::string> path{};
+
+  /// The collection before, during or after which it was found; 0 if it was found elsewhere.
+  std::uint64_t collection = 0;
+  Origin origin = Origin::mutator;
+  /// Such as "before collection 12, so it arose in the mutator".
+  std::string when{};
+  /// Where the closure was allocated, with `track-allocations`; and where this was found.
+  std::vector<std::string> allocation_backtrace{};
+  std::vector<std::string> backtrace{};
 };
 
-/// A few lines for a person, ending with the likely cause.
+/// A report for a person, ending with the likely cause.
 std::string to_string(const Violation& violation);
+/// One JSON object, on one line. Addresses and words are strings in hexadecimal.
+std::string to_json(const Violation& violation);
 
 /// Checks every closure, root and static now. Changes nothing, and stops after 100 violations.
 /// Any thread may call it. It stops the others, and is a safe point if they may collect.
 [[nodiscard]] std::vector<Violation> verify(Heap& heap);
 
-/// Under the `verify` option, violations are printed and the process aborts. A handler runs in
-/// place of the printing. It may exit, or throw out of the safe point; if it returns, the
-/// process aborts.
+/// Under `verify` or `protect`, violations are printed and the process aborts. A handler runs in
+/// place of the printing. It may exit, or throw unless it was called for a fault; if it returns
+/// from anything but warnings, the process aborts. It must not use the heap.
 void set_violation_handler(Heap& heap, std::function<void(std::span<const Violation>)> handler);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

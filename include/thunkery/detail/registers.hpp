@@ -40,6 +40,8 @@ struct Registers {
   KeepAlive* kept = nullptr;
   /// If not, the thread is in a foreign call or is parked, and others may collect.
   std::atomic<bool> is_inside = true;
+  /// Whether leaving should first make every inline check fail, so that a use from outside shows.
+  bool checks_uses = false;
 
   // For a back end that keeps the limit in a register: see register_limit.hpp.
   /// Zero whenever `limit` is, and otherwise all ones.

@@ -1,0 +1,49 @@
+#include "gc/memory/annotations.hpp"
+
+// Valgrind's requests are macros in its header, so a build without that has none.
+#if __has_include(<valgrind/memcheck.h>)
+#include <valgrind/memcheck.h>
+#define THUNKERY_VALGRIND(request) (request)
+#else
+#define THUNKERY_VALGRIND(request) 0
+#endif
+
+// Weak, so that a program built with AddressSanitizer gets this from a library built without it.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" [[gnu::weak]] void __asan_poison_memory_region(const volatile void*, std::size_t);
+extern "C" [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void*, std::size_t);
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+namespace {
+
+bool is_watched() {
+  return __asan_poison_memory_region != nullptr || THUNKERY_VALGRIND(RUNNING_ON_VALGRIND) != 0;
+}
+
+}  // namespace
+
+void mark_free(Address start, std::size_t bytes) noexcept {
+  if (__asan_poison_memory_region != nullptr)
+    __asan_poison_memory_region(pointer_to<void>(start), bytes);
+  static_cast<void>(THUNKERY_VALGRIND(VALGRIND_MAKE_MEM_NOACCESS(start, bytes)));
+}
+
+void mark_in_use(Address start, std::size_t bytes) noexcept {
+  if (__asan_unpoison_memory_region != nullptr)
+    __asan_unpoison_memory_region(pointer_to<void>(start), bytes);
+  // Not undefined, since the padding of a closure is copied and inspected like the rest.
+  static_cast<void>(THUNKERY_VALGRIND(VALGRIND_MAKE_MEM_DEFINED(start, bytes)));
+}
+
+void mark_holes_free(const Block& block) noexcept {
+  if (block.use == BlockUse::large || !is_watched()) return;
+  const BlockBitmap occupied = block.occupied();
+  for (WordRun hole = occupied.next_clear_run(0); hole.size() != 0;
+       hole = occupied.next_clear_run(hole.end)) {
+    mark_free(block.address_of_word(hole.begin), hole.size() * word_size);
+  }
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -1,0 +1,43 @@
+// Where each closure was allocated, for `track-allocations`.
+#pragma once
+
+#include <absl/container/node_hash_set.h>
+#include <cstddef>
+#include "closures/side_memory.hpp"
+#include "gc/collect/plan.hpp"
+#include "verify/backtrace.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::verifier {
+
+/// If memory runs out, it only forgets.
+class AllocationSites {
+ public:
+  void note_claim(Address start, std::size_t bytes) noexcept;
+  /// Finds the closures in what has been claimed. Requires a heap that has been published.
+  void resolve_claims() noexcept;
+  void follow_survivors(gc::Extent extent) noexcept;
+
+  /// Null if it is not known.
+  [[nodiscard]] const Backtrace* site_of(Address closure) const;
+
+ private:
+  /// One check can cover several closures, and need not all be used.
+  struct Claim {
+    Address start;
+    Address end;
+    const Backtrace* site;
+  };
+  struct Record {
+    Address closure;
+    const Backtrace* site;
+  };
+
+  absl::node_hash_set<Backtrace> sites_;
+  SideVector<Claim> claims_;
+
+  SideVector<Record> records_;
+  /// No record before this is of a young closure.
+  std::size_t first_young_ = 0;
+};
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::verifier

@@ -1,0 +1,64 @@
+#include "verify/fault_handler.hpp"
+#include <absl/strings/str_format.h>
+#include <csignal>
+#include <mutex>
+#include "gc/heap_core.hpp"
+#include "gc/memory/chunk_map.hpp"
+#include "verify/debugger.hpp"
+#include "verify/findings.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::verifier {
+
+namespace {
+
+struct sigaction previous_action {};
+
+void pass_on(int signal, siginfo_t* info, void* context) {
+  if ((previous_action.sa_flags & SA_SIGINFO) != 0)
+    return previous_action.sa_sigaction(signal, info, context);
+  if (previous_action.sa_handler != SIG_DFL &&
+      previous_action.sa_handler != SIG_IGN) {  // NOLINT(performance-no-int-to-ptr)
+    return previous_action.sa_handler(signal);
+  }
+  // It is delivered when this handler returns.
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+// The fault is in the embedder's use of a closure, not in the allocator, and the process is about
+// to end. So this allocates, as a signal handler otherwise must not.
+void on_fault(int signal, siginfo_t* info, void* context) {
+  const Address address = address_of(info->si_addr);
+  const gc::Block* block = info->si_code == SEGV_ACCERR ? gc::find_block(address) : nullptr;
+  const auto ghost = block != nullptr ? block->chunk->heap->collector.quarantine().ghost_at(address)
+                                      : std::nullopt;
+  if (!ghost) return pass_on(signal, info, context);
+
+  const gc::HeapCore& heap = *block->chunk->heap;
+  Violation violation{
+      .invariant = Invariant::stale_pointer,
+      .closure = ghost->closure,
+      .slot = address,
+      .place = absl::StrFormat("a read or write of %#x", address),
+      .problem = "it is in " + describe(*ghost),
+      .collection = ghost->collection,
+      .when = absl::StrFormat("in the mutator, after collection %d", heap.collection_number() - 1)};
+  if (ghost->closure != 0) describe_table(violation, ghost->info.header());
+  Debugger::of(heap)->report(heap, {violation});
+}
+
+}  // namespace
+
+void install_fault_handler() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    sigaction(SIGSEGV, nullptr, &previous_action);
+    struct sigaction action {};
+    action.sa_sigaction = on_fault;
+    // A host that catches stack overflow needs its other stack.
+    action.sa_flags = SA_SIGINFO | (previous_action.sa_flags & SA_ONSTACK);
+    sigaction(SIGSEGV, &action, nullptr);
+  });
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::verifier

@@ -1,0 +1,43 @@
+#include "verify/roots.hpp"
+#include "gc/mutator/mutator_core.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::verifier {
+
+namespace {
+
+using Visit = absl::FunctionRef<void(const Owner&, const Value&, Seen)>;
+
+class Numbering final : public RootVisitor {
+ public:
+  Numbering(std::string_view name, Visit visit, Seen seen = Seen::always)
+      : owner_{.root = name}, visit_{visit}, seen_{seen} {}
+  using RootVisitor::operator();
+  void operator()(std::span<Value> roots) override {
+    for (const Value& root : roots) {
+      if (root.is_pointer()) visit_(owner_, root, seen_);
+      ++owner_.root_index;
+    }
+  }
+
+ private:
+  Owner owner_;
+  Visit visit_;
+  Seen seen_;
+};
+
+}  // namespace
+
+void for_each_root(const gc::HeapCore& heap, Visit visit) {
+  for (const ExternalRoots* roots : heap.external_roots) {
+    Numbering external{roots->name(), visit};
+    roots->visit(external);
+  }
+  Numbering handles{"handles and stable pointers", visit, Seen::if_remembered};
+  for (const gc::Block& block : heap.handles.blocks()) handles(gc::HandleTable::slots_of(block));
+  Numbering raised{"the values of C++ exceptions", visit};
+  heap.raised.for_each(raised);
+  Numbering kept{"the values kept by the current call", visit};
+  heap.world.for_each([&](const gc::MutatorCore& mutator) { mutator.visit_kept(kept); });
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::verifier
