@@ -46,6 +46,7 @@ foreach(variant IN LISTS THUNKERY_VARIANTS)
     threads/mutators_test.cpp
     threads/parallel_test.cpp
     threads/poll_test.cpp
+    threads/races_test.cpp
     threads/register_limit_test.cpp
     threads/signal_test.cpp
     verify/campaign_test.cpp

@@ -82,6 +82,7 @@ class Audit {
       cells_on_record += pool.in_use();
       for (const Block& block : pool.blocks()) check(block);
     }
+    for (const Block& block : heap_.stacks.retired()) check(block);
     if (heap_.stacks.spare() != nullptr) check(*heap_.stacks.spare());
     expect_total("the small stack segments", cells, cells_on_record, "segments");
   }

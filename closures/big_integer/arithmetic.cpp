@@ -33,7 +33,8 @@ Value quotient_alone(Mutator& mutator, std::span<Value> operands, detail::Roundi
 std::strong_ordering detail::compare(Value a, Value b) {
   const Operand x{a};
   const Operand y{b};
-  if (x.negative != y.negative) return y.negative <=> x.negative;
+  if (x.negative != y.negative)
+    return x.negative ? std::strong_ordering::less : std::strong_ordering::greater;
   return x.negative ? compare_magnitudes(y, x) : compare_magnitudes(x, y);
 }
 
@@ -45,7 +46,7 @@ Value detail::add(Mutator& mutator, std::span<Value> operands, bool subtract) {
   b.negative = b.negative != subtract;
 
   const bool same_sign = a.negative == b.negative;
-  const bool a_is_larger = same_sign ? a.size >= b.size : compare_magnitudes(a, b) >= 0;
+  const bool a_is_larger = same_sign ? a.size >= b.size : std::is_gteq(compare_magnitudes(a, b));
   const Operand& larger = a_is_larger ? a : b;
   const Operand& smaller = a_is_larger ? b : a;
   result.limbs()[size] = (same_sign ? mpn_add : mpn_sub)(result.limbs(), larger.limbs, larger.size,

@@ -32,7 +32,7 @@ Step try_again(Value thunk) { return {detail::evaluate_slowly, thunk}; }
 
 Step Machine::enter_blackhole(Value thunk) {
   const detail::KeepAlive keep{registers_, {&thunk, 1}};
-  if (owner_of(thunk) == current_) {
+  if (detail::load_state(thunk) == current_->blackhole()) {
     if (was_started_before_the_handler(thunk)) return raise_deadlock(thunk);
     return raise(failure(Failure::Cause::loop), Timing::synchronous);
   }
@@ -76,7 +76,7 @@ bool Machine::should_check_that_owner_lives(Value thunk) {
 }
 
 bool Machine::is_elsewhere(const StackCore& stack) const {
-  return stack.last_runner() != &core_ && heap_.world.has(stack.last_runner());
+  return stack.last_runner() != core_.id() && heap_.world.find(stack.last_runner()) != nullptr;
 }
 
 Ref<Stack> Machine::suspended_owner_of(Value& thunk) {
@@ -84,7 +84,7 @@ Ref<Stack> Machine::suspended_owner_of(Value& thunk) {
   StackCore* owner = owner_of(thunk);
   if (owner == nullptr) return {};
   if (owner->status() == Status::suspended) return owner->closure.as<Stack>();
-  const bool waits_here = owner->status() == Status::waiting && owner->last_runner() == &core_;
+  const bool waits_here = owner->status() == Status::waiting && owner->last_runner() == core_.id();
   lock.unlock();
   return waits_here ? closure_of(*owner) : Ref<Stack>{};
 }
@@ -96,6 +96,7 @@ Step Machine::wait_for_another_thread(Value& thunk) {
   };
   // An update wakes nobody, so that it costs nothing. The waiter keeps looking instead.
   spin_until([&] { return owner_of(thunk) == nullptr || core_.limit().is_due(Reason::stop); });
+  bool has_collected = false;
   for (std::chrono::microseconds nap{20};;
        nap = std::min(2 * nap, std::chrono::microseconds{1000})) {
     std::unique_lock lock{heap_.mutex};
@@ -105,8 +106,11 @@ Step Machine::wait_for_another_thread(Value& thunk) {
     if (const StackCore* own = stack_that_blocks_itself()) {
       awaited_ = nullptr;
       lock.unlock();
-      if (own != current_ || interrupted_at) return raise_deadlock(thunk);
-      return raise(failure(Failure::Cause::loop), Timing::synchronous);
+      if (is_computing_on(*own)) return raise(failure(Failure::Cause::loop), Timing::synchronous);
+      if (std::exchange(has_collected, true)) return raise_deadlock(thunk);
+      // The stack in the way may be one that nothing can resume.
+      core_.collect(Extent::major);
+      continue;
     }
     const bool may_be_abandoned = owner->status() == Status::suspended;
     lock.unlock();
@@ -121,13 +125,15 @@ Step Machine::wait_for_another_thread(Value& thunk) {
 // A thread that awaits a thunk runs no code, so the thunks that it owns cannot change under this.
 const StackCore* Machine::stack_that_blocks_itself() const {
   const Machine* waiter = this;
+  bool another_will_give_way = false;
   for (std::size_t hops = heap_.world.size(); hops > 0 && waiter->awaited_ != nullptr; --hops) {
     const StackCore* owner = owner_of(*waiter->awaited_);
     if (owner == nullptr || owner->status() == Status::frozen) return nullptr;
-    if (!is_elsewhere(*owner)) {
-      return waiter == this || owner->last_runner() == &core_ ? owner : nullptr;
-    }
-    waiter = &owner->last_runner()->machine();
+    MutatorCore* runner = heap_.world.find(owner->last_runner());
+    if (runner == nullptr) return waiter == this ? owner : nullptr;
+    if (runner == &core_) return another_will_give_way && is_computing_on(*owner) ? nullptr : owner;
+    waiter = &runner->machine();
+    another_will_give_way |= waiter->awaited_ != nullptr && !waiter->is_computing_on(*owner);
   }
   return nullptr;
 }

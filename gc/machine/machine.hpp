@@ -159,7 +159,13 @@ class Machine {
   [[nodiscard]] bool should_check_that_owner_lives(Value thunk);
   /// Whether it last ran on another thread, which is still attached.
   [[nodiscard]] bool is_elsewhere(const StackCore& stack) const;
-  /// The stack that only this thread could run, if the threads' waits lead from this one to such.
+  /// Whether what this thread waits for is needed by the thunks of that stack. If not, a ring of
+  /// waits through it is no loop: it ends when this thread gives way.
+  [[nodiscard]] bool is_computing_on(const StackCore& stack) const {
+    return &stack == current_ && !interrupted_at;
+  }
+  /// The stack that only this thread could run, if the threads' waits lead from this one to such,
+  /// and ending them is up to this thread.
   [[nodiscard]] const StackCore* stack_that_blocks_itself() const;
 
   Mutator& mutator_;

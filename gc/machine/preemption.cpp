@@ -17,12 +17,13 @@ bool enters_a_thunk(Step step) {
 }  // namespace
 
 Step Machine::serve_trap(Step next) {
-  registers_.trap.store(0);
   // A thunk may be replaced by its value before the step is taken.
   if (enters_a_thunk(next)) {
     next.code = detail::evaluate_slowly;
   }
+  // The trap stays set for whatever else is waiting.
   if (run_->deferred != nullptr) deliver_deferred(next);
+  registers_.trap.store(0);
   if (core_.limit().is_due(Reason::stop)) {
     run_->code = next.code;
     const detail::KeepAlive keep{registers_, {&next.value, 1}};
@@ -65,6 +66,8 @@ Step Machine::preempt(Step next) {
       core_.restore_limit();
     };
     is_in_poll_handler_ = true;
+    // This run serves all that has asked for one so far.
+    core_.limit().withdraw(Reason::preemption);
     core_.handlers().poll_event = false;
     core_.handlers().while_masking({},
                                    [&] { chosen = (*handler)(mutator_, interrupted.as<Stack>()); });

@@ -13,7 +13,7 @@ namespace {
 
 StackCore& create_first_stack(HeapCore& heap) {
   prepare_failures();
-  StackCore* stack = heap.stacks.create(SizeClass::whole_block, heap.max_capacity);
+  StackCore* stack = heap.stacks.create_first(heap.max_capacity);
   if (stack == nullptr) heap.throw_exhausted(block_size, false);
   // It is a root of every collection, so it belongs in no list.
   stack->is_listed_dirty = true;
@@ -29,13 +29,13 @@ Machine::Machine(Mutator& mutator, MutatorCore& core, HeapCore& heap)
       heap_{heap},
       first_{create_first_stack(heap)},
       current_{&first_} {
-  first_.start_running(registers_, core_);
+  first_.start_running(registers_, core_.id());
 }
 
 Machine::~Machine() {
   first_.stop_running(false);
   first_.finish();
-  heap_.stacks.destroy(first_);
+  heap_.stacks.retire_first(first_);
 }
 
 [[gnu::always_inline]] inline Machine::Run::Run(Machine& its_machine)
@@ -98,13 +98,13 @@ Machine::~Machine() {
 
 void Machine::switch_to(StackCore& target) {
   std::exchange(current_, &target)->stop_running();
-  target.start_running(registers_, core_);
+  target.start_running(registers_, core_.id());
 }
 
 void Machine::finish_stack() {
   StackCore& finished = *std::exchange(current_, &home());
   finished.stop_running(false);
-  current_->start_running(registers_, core_);
+  current_->start_running(registers_, core_.id());
   finished.finish();
 }
 

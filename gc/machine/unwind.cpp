@@ -91,7 +91,7 @@ class Machine::Unwinder {
     StackSpace& space = machine_.heap_.stacks;
     const Ceiling ceiling = machine_.heap_.max_capacity;
     const std::scoped_lock lock{machine_.heap_.mutex};
-    StackCore* frozen = space.create(SizeClass::smallest, ceiling);
+    StackCore* frozen = space.create(ceiling);
     if (frozen == nullptr) return;
     if (frozen->make_room(stack.bytes_to_copy(last), ceiling) == 0) return space.destroy(*frozen);
     frozen->take_frames(stack, last);

@@ -126,9 +126,8 @@ Address MutatorCore::grow_stack_or_collect(std::size_t bytes) {
 }
 
 StackCore& MutatorCore::create_stack() {
-  return *pointer_to<StackCore>(obtain(block_size, [&](Ceiling ceiling) {
-    return address_of(heap_.stacks.create(SizeClass::smallest, ceiling));
-  }));
+  return *pointer_to<StackCore>(obtain(
+      block_size, [&](Ceiling ceiling) { return address_of(heap_.stacks.create(ceiling)); }));
 }
 
 Value* MutatorCore::acquire_stable_handle(Value value) {

@@ -62,6 +62,7 @@ class MutatorCore {
   void visit_kept(RootVisitor& visitor) const;
 
   [[nodiscard]] std::size_t unpublished_bytes() const { return registers_.hp - published_; }
+  [[nodiscard]] MutatorId id() const { return attachment_.id; }
   [[nodiscard]] pid_t thread_id() const { return attachment_.system_id; }
   [[nodiscard]] Mutator& mutator() const { return mutator_; }
   [[nodiscard]] Limit& limit() { return attachment_.limit; }

@@ -24,7 +24,7 @@ RegisterLimit::RegisterLimit(Mutator& mutator, int limit_register, int signal)
   }
   if (of_this_thread != nullptr)
     throw std::logic_error{"thunkery: this thread has a RegisterLimit already"};
-  gc::install_handler(signal, on_signal);
+  gc::reserve_signal(signal, on_signal);
   of_this_thread = this;
   mutator.core().limit().also_signal(signal);
 }

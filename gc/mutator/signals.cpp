@@ -17,7 +17,8 @@ namespace {
 /// Only the system's handler adds to `received`, and only the mutator to `handled`, so a signal
 /// can be neither lost nor invented.
 struct SignalRecord {
-  std::atomic<bool> is_taken = false;
+  /// The system's handler, if the library has installed one.
+  std::atomic<gc::SystemHandler*> taken_by = nullptr;
   std::atomic<Mutator*> mutator = nullptr;
   /// System handlers that may still be using `mutator`.
   std::atomic<int> in_flight = 0;
@@ -57,21 +58,38 @@ void give_up(SignalRecord& record) {
   record.mutator = nullptr;
   while (record.in_flight != 0) std::this_thread::yield();
   delete std::exchange(record.handler, nullptr);
-  record.is_taken = false;
+  record.taken_by = nullptr;
 }
 
-}  // namespace
+/// Only SignalHandlers cannot share a signal among themselves.
+void take(int signal, gc::SystemHandler* handler) {
+  // One of these must be dealt with before its thread goes on.
+  const bool is_a_fault =
+      signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL;
+  if (signal <= 0 || signal >= NSIG || is_a_fault || signal == SIGKILL || signal == SIGSTOP)
+    refuse(signal);
+  SignalRecord& record = record_of(signal);
+  gc::SystemHandler* other = nullptr;
+  if (!record.taken_by.compare_exchange_strong(other, handler) &&
+      (other != handler || other == on_signal)) {
+    throw std::logic_error{absl::StrFormat("thunkery: signal %d has a handler already", signal)};
+  }
+}
 
-struct sigaction gc::install_handler(int signal, void (*handler)(int, siginfo_t*, void*)) {
+/// All signals are blocked while the handler runs.
+void install(int signal, gc::SystemHandler* handler, struct sigaction* previous) {
   struct sigaction action {};
   action.sa_sigaction = handler;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   sigfillset(&action.sa_mask);
-  struct sigaction previous {};
-  const bool is_a_fault =
-      signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL;
-  if (is_a_fault || sigaction(signal, &action, &previous) != 0) refuse(signal);
-  return previous;
+  if (sigaction(signal, &action, previous) != 0) refuse(signal);
+}
+
+}  // namespace
+
+void gc::reserve_signal(int signal, SystemHandler* handler) {
+  take(signal, handler);
+  install(signal, handler, nullptr);
 }
 
 void gc::run_signal_handlers(Mutator& mutator) {
@@ -93,18 +111,15 @@ bool gc::has_signal_handlers(const Mutator& mutator) {
 }
 
 SignalHandler::SignalHandler(Mutator& mutator, int signal, Function handler) : signal_{signal} {
-  if (signal <= 0 || signal >= NSIG) refuse(signal);
   if (!handler) throw std::invalid_argument{"thunkery: the signal handler is empty"};
+  take(signal, on_signal);
   SignalRecord& record = record_of(signal);
-  if (record.is_taken.exchange(true)) {
-    throw std::logic_error{absl::StrFormat("thunkery: signal %d has a handler already", signal)};
-  }
   absl::Cleanup on_failure = [&] { give_up(record); };
   record.handler = new gc::Handler<void(Mutator&, std::uint64_t)>;
   record.handler->set(std::move(handler));
   record.received = record.handled = 0;
   record.mutator = &mutator;
-  record.previous = gc::install_handler(signal, on_signal);
+  install(signal, on_signal, &record.previous);
   std::move(on_failure).Cancel();
 }
 

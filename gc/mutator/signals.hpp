@@ -10,8 +10,10 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 void run_signal_handlers(Mutator& mutator);
 [[nodiscard]] bool has_signal_handlers(const Mutator& mutator);
 
-/// Installs `handler`, during which all signals are blocked. Throws std::invalid_argument for a
-/// signal that cannot be caught, or that must be dealt with before its thread goes on.
-struct sigaction install_handler(int signal, void (*handler)(int, siginfo_t*, void*));
+using SystemHandler = void(int, siginfo_t*, void*);
+
+/// Gives a signal to `handler` for good, so that no SignalHandler can have it. Throws as making
+/// one of those does.
+void reserve_signal(int signal, SystemHandler* handler);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -17,8 +17,8 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 /// All three are in the descriptors, so the set needs no memory, holds no slot twice and cannot
 /// overflow, and reading it costs what was written whatever the size of the closure.
 ///
-/// Invariant [missed-barrier]: outside a collection, it holds every slot of an old closure or a
-/// handle that points to a young closure.
+/// Invariant [missed-field-barrier]: outside a collection, it holds every slot of an old closure or
+/// a handle that points to a young closure.
 class RememberedSet {
  public:
   static constexpr std::size_t words_per_card = words_per_block / 64;

@@ -38,8 +38,8 @@ StackCore::~StackCore() {
   while (top_ != nullptr) top_ = free_segment(*top_);
 }
 
-void StackCore::start_running(detail::Registers& registers, MutatorCore& runner) {
-  last_runner_.store(&runner, std::memory_order_relaxed);
+void StackCore::start_running(detail::Registers& registers, MutatorId runner) {
+  last_runner_.store(runner, std::memory_order_relaxed);
   status_.store(Status::running, std::memory_order_release);
   registers_ = &registers;
   registers.blackhole = blackhole();

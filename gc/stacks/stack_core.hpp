@@ -6,12 +6,12 @@
 #include <cstdint>
 #include "gc/memory/block_pool.hpp"
 #include "gc/stacks/segment.hpp"
+#include "gc/threads/mutator_id.hpp"
 #include "thunkery/continuation.hpp"
 #include "thunkery/detail/registers.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
-class MutatorCore;
 class StackSpace;
 
 /// Lies just before its first segment, so its address fits a word and can name it in a blackhole.
@@ -40,8 +40,8 @@ class StackCore {
   }
   [[nodiscard]] SizeClass size() const { return size_; }
   [[nodiscard]] Status status() const { return status_.load(std::memory_order_acquire); }
-  /// Null if it has never run. That mutator may be gone.
-  [[nodiscard]] MutatorCore* last_runner() const {
+  /// 0 if it has never run.
+  [[nodiscard]] MutatorId last_runner() const {
     return last_runner_.load(std::memory_order_relaxed);
   }
 
@@ -50,7 +50,7 @@ class StackCore {
     Status expected = Status::suspended;
     return status_.compare_exchange_strong(expected, Status::running);
   }
-  void start_running(detail::Registers& registers, MutatorCore& runner);
+  void start_running(detail::Registers& registers, MutatorId runner);
   /// Unless `is_released`, it stays taken.
   void stop_running(bool is_released = true);
   /// Requires that it is running.
@@ -153,7 +153,7 @@ class StackCore {
   /// The watermark: no segment of a lower depth is dirty.
   std::uint32_t lowest_dirty_ = 0;
   StackSpace& space_;
-  std::atomic<MutatorCore*> last_runner_ = nullptr;
+  std::atomic<MutatorId> last_runner_{};
   StackSegment* top_;
   /// Null unless it is running.
   detail::Registers* registers_ = nullptr;

@@ -7,6 +7,10 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 
 namespace {
 
+StackCore* construct(StackSpace& space, Address memory, SizeClass size) {
+  return memory == 0 ? nullptr : new (pointer_to<void>(memory)) StackCore{space, size};
+}
+
 CellPool cells_of(BlockPool& pool, std::size_t size_class) {
   return {pool, segment_sizes[size_class], BlockUse::stack, BlockState::stacks};
 }
@@ -19,15 +23,26 @@ StackSpace::StackSpace(BlockPool& pool, HeapMutex& mutex, bool check_every_push)
       check_every_push_{check_every_push},
       cells_{cells_of(pool, 0), cells_of(pool, 1), cells_of(pool, 2)} {}
 
-StackCore* StackSpace::create(SizeClass size, Ceiling ceiling) {
-  const Address memory = acquire(size, ceiling);
-  return memory == 0 ? nullptr : new (pointer_to<void>(memory)) StackCore{*this, size};
+StackCore* StackSpace::create(Ceiling ceiling) {
+  return construct(*this, acquire(SizeClass::smallest, ceiling), SizeClass::smallest);
 }
 
 void StackSpace::destroy(StackCore& stack) {
-  const SizeClass size = stack.size();
   stack.~StackCore();
-  release(address_of(&stack), size);
+  release(address_of(&stack), SizeClass::smallest);
+}
+
+StackCore* StackSpace::create_first(Ceiling ceiling) {
+  constexpr SizeClass size = SizeClass::whole_block;
+  const std::scoped_lock lock{mutex_};
+  return construct(*this, retired_.empty() ? acquire(size, ceiling) : retired_.pop_front()->start,
+                   size);
+}
+
+void StackSpace::retire_first(StackCore& stack) {
+  const std::scoped_lock lock{mutex_};
+  stack.~StackCore();
+  retired_.push_back(block_of(address_of(&stack)));
 }
 
 void StackSpace::adopt(StackCore& stack, bool is_young) {
@@ -73,11 +88,13 @@ void StackSpace::release(Address memory, SizeClass size) {
 }
 
 void StackSpace::release_empty_blocks() {
+  trim();
   for (CellPool& cells : cells_) cells.release_empty_blocks();
   if (spare_ != nullptr) pool_.release(*std::exchange(spare_, nullptr));
 }
 
 void StackSpace::trim() {
+  while (Block* block = retired_.pop_front()) pool_.release(*block);
   for (CellPool& cells : cells_) cells.trim();
 }
 

@@ -16,9 +16,13 @@ class StackSpace {
   /// With `check_every_push`, the inline check always fails, so that `stress` sees each push.
   StackSpace(BlockPool& pool, HeapMutex& mutex, bool check_every_push);
 
-  /// Null if there is no room. It is in no list until it is adopted: a mutator's own never is.
-  StackCore* create(SizeClass size, Ceiling ceiling);
+  /// Null if there is no room. It is in no list until it is adopted.
+  StackCore* create(Ceiling ceiling);
   void destroy(StackCore& stack);
+  /// The same for a mutator's own stack, which is never adopted. Another thread may just have read
+  /// its address in a blackhole, so its block stays a stack's until the next collection.
+  StackCore* create_first(Ceiling ceiling);
+  void retire_first(StackCore& stack);
   /// Puts a stack in the list of a generation.
   void adopt(StackCore& stack, bool is_young);
   /// For a stack that is not running, and so is not a root.
@@ -37,10 +41,11 @@ class StackSpace {
   [[nodiscard]] bool checks_every_push() const { return check_every_push_; }
   [[nodiscard]] const auto& cell_pools() const { return cells_; }
   [[nodiscard]] const Block* spare() const { return spare_; }
+  [[nodiscard]] const BlockList& retired() const { return retired_; }
 
   IntrusiveList<StackCore> young;
   IntrusiveList<StackCore> old;
-  /// Invariant [missed-barrier]: it holds every old stack that is dirty and is not running.
+  /// Invariant [missed-root-barrier]: it holds every old stack that is dirty and is not running.
   IntrusiveList<StackCore, &StackCore::next_dirty> dirty;
 
  private:
@@ -50,6 +55,7 @@ class StackSpace {
   std::array<CellPool, static_cast<std::size_t>(SizeClass::whole_block)> cells_;
   /// The block last released, kept so that calls across a boundary do not go to the pool.
   Block* spare_ = nullptr;
+  BlockList retired_;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -31,6 +31,7 @@ Attachment::Attachment(World& world, MutatorCore& its_mutator, detail::Registers
   }
   World::Lock lock{world.mutex_};
   world.wait_for_resumption(lock, nullptr);
+  id = MutatorId{++world.attachments_so_far_};
   world.attached_.push_back(this);
 }
 
@@ -131,10 +132,11 @@ std::size_t World::size() const {
   return attached_.size();
 }
 
-bool World::has(const MutatorCore* mutator) const {
+MutatorCore* World::find(MutatorId id) const {
   const Lock lock{mutex_};
-  return std::any_of(attached_.begin(), attached_.end(),
-                     [&](const Attachment* attachment) { return &attachment->mutator == mutator; });
+  const auto found = std::find_if(attached_.begin(), attached_.end(),
+                                  [&](const Attachment* each) { return each->id == id; });
+  return found == attached_.end() ? nullptr : &(*found)->mutator;
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

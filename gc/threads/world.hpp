@@ -9,6 +9,7 @@
 #include <thread>
 #include "closures/side_memory.hpp"
 #include "gc/threads/limit.hpp"
+#include "gc/threads/mutator_id.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
@@ -30,6 +31,7 @@ class Attachment {
   const std::thread::id thread = std::this_thread::get_id();
   /// As `ps` and debuggers show it.
   const pid_t system_id = gettid();
+  MutatorId id{};
 
  private:
   World& world_;
@@ -51,8 +53,8 @@ class World {
   /// The calling thread's attachment that is inside, or else its latest, or else null.
   [[nodiscard]] Attachment* of_this_thread() const;
   [[nodiscard]] std::size_t size() const;
-  /// Whether a mutator at this address is attached.
-  [[nodiscard]] bool has(const MutatorCore* mutator) const;
+  /// Null if it has detached.
+  [[nodiscard]] MutatorCore* find(MutatorId id) const;
 
   /// Calls `visit(MutatorCore&)`. Requires that the caller has stopped the world.
   template <class Visit>
@@ -72,6 +74,7 @@ class World {
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   SideVector<Attachment*> attached_;
+  std::uintptr_t attachments_so_far_ = 0;
   /// Written under the mutex.
   std::atomic<bool> is_stopping_ = false;
   /// Threads that are waiting for a stop to end. The next waits for them, so that none starves.

@@ -87,8 +87,8 @@ class FinalizerQueue {
 };
 
 struct Ephemerons {
-  /// Invariant [missed-barrier]: it holds every old ephemeron with a young key or value. They are
-  /// never written to, so only a collection adds to it.
+  /// Invariant [missed-field-barrier]: it holds every old ephemeron with a young key or value. They
+  /// are never written to, so only a collection adds to it.
   EphemeronList<> remembered;
   FinalizerQueue due;
 };

@@ -14,8 +14,8 @@ namespace thunkery::inline THUNKERY_VARIANT {
 class RegisterLimit {
  public:
   /// On the mutator's thread, which can have one at a time. `limit_register` is a REG_ constant of
-  /// <ucontext.h>. The signal's handler stays installed. Throws std::invalid_argument and
-  /// std::logic_error.
+  /// <ucontext.h>. The signal stays reserved for this, so no SignalHandler can have it. Throws
+  /// std::invalid_argument and std::logic_error.
   RegisterLimit(Mutator& mutator, int limit_register, int signal = SIGURG);
   ~RegisterLimit();
   RegisterLimit(const RegisterLimit&) = delete;

@@ -57,7 +57,7 @@ expect_output(bench.names-the-workloads "no workload \"tree\".*lists, sieve" thu
 expect_output(bench.refuses-a-bad-size "from 0 to 28, not \"40\"" thunkery-bench trees 40)
 expect_output(bench.reports-exhaustion "exhausted.*max-heap"
   ${CMAKE_COMMAND} -E env THUNKERY_OPTIONS=max-heap=8M $<TARGET_FILE:thunkery-bench> trees 20)
-expect_output(demo "deep 200000: checksum 42099860.*missed-barrier.*field 42 of Array" thunkery-demo)
+expect_output(demo "deep 200000: checksum 42099860.*missed-array-barrier.*field 42 of Array" thunkery-demo)
 expect_output(empty-heap "created and destroyed  [0-9.]+ us" thunkery-empty-heap)
 add_test(NAME microbench COMMAND thunkery-microbench --benchmark_min_time=0
   "--benchmark_filter=-MiB:1024|/100000000")

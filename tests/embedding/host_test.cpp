@@ -48,4 +48,11 @@ TEST(Host, KeepsItsOwnAllocator) {
   }
 }
 
+TEST(Host, KeepsItsOwnExceptionHandling) {
+  ASSERT_NE(library_of("unw_backtrace").find("libunwind"), std::string::npos);
+  for (const char* symbol : {"_Unwind_RaiseException", "_Unwind_Resume"}) {
+    EXPECT_NE(library_of(symbol).find("libgcc_s"), std::string::npos) << symbol;
+  }
+}
+
 }  // namespace

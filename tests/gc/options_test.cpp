@@ -7,7 +7,8 @@ namespace {
 
 auto refused(const std::string& naming) {
   return ThrowsMessage<OptionError>(
-      AllOf(HasSubstr(naming), HasSubstr("verify, stress[=N], nursery=SIZE, max-heap=SIZE, "
+      AllOf(HasSubstr(naming), HasSubstr("verify, protect, debug, track-allocations, "
+                                         "stress[=N], nursery=SIZE, max-heap=SIZE, "
                                          "workers=N, stop-warning=MILLISECONDS, stats")));
 }
 

@@ -35,6 +35,13 @@ TEST_P(WorkloadTest, GivesItsChecksumVerified) {
   EXPECT_GT(runtime.statistics().collections(), 0U);
 }
 
+TEST_P(WorkloadTest, GivesItsChecksumAndNoWarningInDebugMode) {
+  Runtime runtime{"debug"};
+  set_violation_handler(
+      runtime.heap, [](std::span<const Violation> found) { ADD_FAILURE() << to_string(found[0]); });
+  EXPECT_EQ(GetParam().run(runtime.mutator, GetParam().size), GetParam().checksum);
+}
+
 TEST_P(WorkloadTest, GivesItsChecksumInATightHeap) {
   Runtime runtime{"nursery=64K,max-heap=96M"};
   EXPECT_EQ(GetParam().run(runtime.mutator, GetParam().size), GetParam().checksum);

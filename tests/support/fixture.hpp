@@ -78,7 +78,9 @@ struct Runtime {
   /// Empty if the heap is sound.
   std::string violations() {
     std::string text;
-    for (const Violation& violation : verify(heap)) text += to_string(violation);
+    for (const Violation& violation : verify(heap)) {
+      if (!is_warning(violation.invariant)) text += to_string(violation);
+    }
     return text;
   }
 

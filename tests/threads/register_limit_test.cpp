@@ -155,6 +155,15 @@ TEST_F(RegisterLimitTest, MisuseIsRefused) {
   EXPECT_THROW(RegisterLimit(mutator, REG_R15), std::logic_error);
 }
 
+TEST_F(RegisterLimitTest, ItsSignalIsNotSharedWithAHandler) {
+  const auto ignore = [](Mutator& /*mutator*/, std::uint64_t /*count*/) {};
+  EXPECT_THROW(SignalHandler(mutator, SIGURG, ignore), std::logic_error);
+  const SignalHandler other{mutator, SIGWINCH, ignore};
+  on_threads(mutator, 1, [](Mutator& own, int /*index*/) {
+    EXPECT_THROW(RegisterLimit(own, REG_R14, SIGWINCH), std::logic_error);
+  });
+}
+
 }  // namespace
 }  // namespace thunkery::test
 

@@ -76,10 +76,10 @@ TEST_F(InvariantTest, ForeignPointer) {
 
 TEST_F(InvariantTest, WrongTag) {
   if (Tag::last == constructor_tag(0)) GTEST_SKIP() << "there is only one tag";
-  expect_everywhere(Invariant::wrong_tag, [&] {
+  expect_everywhere(Invariant::wrong_constructor_tag, [&] {
     return Value::pointer(make_pinned<Cons>(mutator, 1, List{}).closure(), Tag::last).bits();
   });
-  expect_everywhere(Invariant::wrong_tag, [] {
+  expect_everywhere(Invariant::wrong_constructor_tag, [] {
     return Value::pointer(make_static<Cons>(1, List{}).closure(), Tag::last).bits();
   });
 }
@@ -87,7 +87,7 @@ TEST_F(InvariantTest, WrongTag) {
 TEST_F(InvariantTest, OnlyARefFieldMustHaveItsTag) {
   const Value untagged = Value::pointer(cons(1).closure(), Tag::unknown);
   make<Cell>(mutator, untagged);
-  expect_report(Invariant::wrong_tag, &cons(2)->tail, untagged.bits());
+  expect_report(Invariant::missing_tag, &cons(2)->tail, untagged.bits());
 }
 
 TEST_F(InvariantTest, ARawMemcpyIntoAnOldArrayIsAMissedBarrierAtThatSlot) {
@@ -97,7 +97,7 @@ TEST_F(InvariantTest, ARawMemcpyIntoAnOldArrayIsAMissedBarrierAtThatSlot) {
     const List young = cons(1);
     store(mutator, array, length - 2, young);  // a dirty card must not hide its neighbour
     const Violation found =
-        expect_report(Invariant::missed_barrier, &array->at(length - 1), young.bits());
+        expect_report(Invariant::missed_array_barrier, &array->at(length - 1), young.bits());
     EXPECT_EQ(found.slot, address_of(&array->at(length - 1)));
     EXPECT_THAT(to_string(found),
                 AllOf(HasSubstr("field " + std::to_string(length - 1) + " of Array"),
@@ -113,13 +113,21 @@ THUNKERY_ENTRY(Padding, mutator, value) {
   return return_value(mutator, value);
 }
 
+struct Holding : Frame {
+  Value held;
+  static Code entry;
+};
+THUNKERY_ENTRY(Holding, mutator, value) {
+  return return_value(mutator, pop<Holding>(mutator).held);
+}
+
 TEST_F(InvariantTest, ARawWriteIntoACleanStackSegmentIsAMissedBarrier) {
   const Root<> deep{mutator};
   const Value* slot = top_root();
   run(mutator, [&] {
     for (int i = 0; i < 10'000; ++i) push<Padding>(mutator);
     minor();
-    expect_report(Invariant::missed_barrier, slot, cons(1).bits());
+    expect_report(Invariant::missed_root_barrier, slot, cons(1).bits());
     return return_value(mutator, Value{});
   });
 }
@@ -128,25 +136,89 @@ TEST_F(InvariantTest, InvalidHeader) {
   cons(1);
   const Root victim{mutator, cons(2)};
   const Root after{mutator, cons(3)};
-  const Violation found = expect_report(Invariant::invalid_header, header_of(victim), 0x122a8);
+  const Violation found = expect_report(Invariant::invalid_info_table, header_of(victim), 0x122a8);
   EXPECT_EQ(found.closure, victim.get().address());
   EXPECT_THAT(found.place, HasSubstr("just after Cons"));
-  expect_report(Invariant::invalid_header, header_of(victim), 0);
-  expect_report(Invariant::invalid_header, header_of(victim), info_of<Padding>().header());
-  expect_report(Invariant::invalid_header, top_root() - 1, info_of<Cell>().header());
-  expect_report(Invariant::invalid_header, header_of(make_static<Cons>(1, List{})), 64);
+  expect_report(Invariant::invalid_info_table, header_of(victim), 0);
+  expect_report(Invariant::invalid_info_table, header_of(victim), info_of<Padding>().header());
+  expect_report(Invariant::invalid_info_table, top_root() - 1, info_of<Cell>().header());
+  expect_report(Invariant::invalid_info_table, header_of(make_static<Cons>(1, List{})), 64);
 }
 
 TEST_F(InvariantTest, ForwardingHeader) {
   const Root victim{mutator, cons(1)};
-  expect_report(Invariant::forwarding_header, header_of(victim), Value::integer(5).bits());
+  expect_report(Invariant::forwarding_header, header_of(victim),
+                static_cast<Word>(cons(2).address() + 1));
+}
+
+TEST_F(InvariantTest, UnregisteredInfoTable) {
+  static constexpr detail::DataTable emitted{{.name = "Emitted"},
+                                             {.payload_words = 2, .tag = Tag{1}}};
+  if (address_of(emitted.end()) > std::numeric_limits<Word>::max()) GTEST_SKIP() << "out of reach";
+  const Root victim{mutator, cons(1)};
+  EXPECT_THAT(expect_report(Invariant::unregistered_info_table, header_of(victim),
+                            static_cast<Word>(address_of(emitted.end())))
+                  .problem,
+              HasSubstr("Emitted"));
+}
+
+TEST_F(InvariantTest, WritePastEnd) {
+  const auto expect_blamed = [&](Value closure) {
+    const Word* end = header_of(closure) + closure.closure()->size_in_words();
+    const Violation found = expect_report(Invariant::write_past_end, end, integer(5).bits());
+    EXPECT_EQ(found.closure, closure.address());
+    EXPECT_EQ(found.slot, address_of(end));
+  };
+  const Value array = make_array(mutator, 3);
+  const Value fixed = cons(1);
+  const Value newest = cons(2);
+  for (const Value closure : {array, fixed, newest}) expect_blamed(closure);
+  expect_blamed(make_array(mutator, 10'001));
+}
+
+TEST_F(InvariantTest, UninitialisedField) {
+  for (const Placement placement : {Placement::movable, Placement::pinned}) {
+    const Address room = detail::claim(keeping(mutator), cons_bytes, placement);
+    Value& tail = Closure::create(room, info_of<Cons>())->fields()[1];
+    const Violation found = expect_report(Invariant::uninitialised_field, &tail, tail.bits());
+    EXPECT_EQ(found.closure, room);
+    EXPECT_EQ(found.slot, address_of(&tail));
+    tail = {};
+  }
+}
+
+TEST_F(InvariantTest, MisalignedPointer) {
+  if (Tag::last == Tag{1}) GTEST_SKIP() << "there is only one tag";
+  expect_everywhere(Invariant::misaligned_pointer, [&] {
+    return Value::pointer(make_array(mutator, 1, {}, Placement::pinned).closure(), Tag{1}).bits();
+  });
+}
+
+TEST_F(InvariantTest, MissedFieldBarrier) {
+  const Root cell{mutator, make<Cell>(mutator, Value{})};
+  make_all_old();
+  expect_report(Invariant::missed_field_barrier, &cell->value, cons(1).bits());
+}
+
+TEST_F(InvariantTest, FrameLayout) {
+  run(mutator, [&] {
+    push<Holding>(mutator, Value{});
+    push<Holding>(mutator, Value{});
+    const Address frame = mutator.registers().sp;
+    EXPECT_EQ(expect_report(Invariant::frame_layout, top_root(), 1000).closure, frame);
+    EXPECT_EQ(expect_report(Invariant::frame_layout, top_root() - 1, info_of<Padding>().header(),
+                            top_root())
+                  .closure,
+              frame);
+    return give({});
+  });
 }
 
 TEST_F(InvariantTest, ClosureOverrun) {
   for (const std::size_t length : {4U, 100'000U}) {
     const Root array{mutator, make_array(mutator, length)};
     for (const Word bad : {static_cast<Word>(length + 10'000), ~Word{0}, ~Word{0} / 2}) {
-      expect_report(Invariant::closure_overrun, header_of(array) + 1, bad);
+      expect_report(Invariant::closure_overrun, header_of(array) + 1, bad, header_of(array));
     }
   }
 }
@@ -168,7 +240,7 @@ TEST_F(InvariantTest, StaticsAreCheckedToo) {
 TEST_F(InvariantTest, HandlesAndKeptValuesAreCheckedToo) {
   {
     const Handle<> handle{heap, Value::from_bits(0)};
-    EXPECT_THAT(violations(), AllOf(HasSubstr("null-pointer"), HasSubstr("\"handles\"")));
+    EXPECT_THAT(violations(), AllOf(HasSubstr("null-pointer"), HasSubstr("\"handles")));
   }
   std::array kept{Value::from_bits(0)};
   const detail::KeepAlive keep{mutator.registers(), kept};

@@ -36,14 +36,14 @@ TEST_F(SpecialKindTest, AThunksFieldsAndResultAreSlots) {
   expect_report(Invariant::null_pointer, last_slot_of(*thunk.get().closure()), 0);
   expect_report(Invariant::wild_pointer, state_of(thunk), 0x122a8);
   make_all_old();
-  expect_report(Invariant::missed_barrier, state_of(thunk), cons(1).bits());
+  expect_report(Invariant::missed_update_barrier, state_of(thunk), cons(1).bits());
 }
 
 TEST_F(SpecialKindTest, AThunkHasNoTagAndAFunctionItsArity) {
   const Root cell{mutator, make<Cell>(mutator, Value{})};
-  expect_report(Invariant::wrong_tag, &cell->value,
+  expect_report(Invariant::tagged_thunk, &cell->value,
                 Value::pointer(delay(Value{}).closure(), Tag::last).bits());
-  expect_report(Invariant::wrong_tag, &cell->value,
+  expect_report(Invariant::wrong_arity_tag, &cell->value,
                 Value::pointer(function(1, {}).closure(), Tag{1}).bits());
 }
 
@@ -55,8 +55,11 @@ TEST_F(SpecialKindTest, BlackholeOwner) {
       expect_report(Invariant::blackhole_owner, state_of(bystander), state_of(thunk)->bits())
           .problem,
       HasSubstr("no stack there has a frame"));
-  EXPECT_THAT(expect_report(Invariant::blackhole_owner, state_of(thunk), 0).place,
-              HasSubstr("frame UpdateFrame"));
+  gc::FramePosition update = owner->core->top();
+  update.advance();
+  EXPECT_THAT(
+      expect_report(Invariant::blackhole_owner, state_of(thunk), 0, update.frame().fields()).place,
+      HasSubstr("frame UpdateFrame"));
 }
 
 TEST_F(SpecialKindTest, IndirectionCycle) {
@@ -68,9 +71,9 @@ TEST_F(SpecialKindTest, ASuspendedStacksFramesAreChecked) {
   Root<> thunk{mutator};
   const Root owner{mutator, suspended_in(thunk)};
   const Value* slot = last_slot_of(owner->core->top().frame());
-  expect_report(Invariant::null_pointer, slot, 0);
+  expect_report(Invariant::frame_layout, slot, 0);
   make_all_old();
-  expect_report(Invariant::missed_barrier, slot, cons(1).bits());
+  expect_report(Invariant::missed_root_barrier, slot, cons(1).bits());
 }
 
 TEST_F(SpecialKindTest, AnArgumentFrameMustFitItsSegment) {
@@ -79,8 +82,8 @@ TEST_F(SpecialKindTest, AnArgumentFrameMustFitItsSegment) {
         call(mutator,
              function(1, [&](std::span<Value> given, Value /*held*/) { return give(given[0]); }),
              Value{});
-    expect_report(Invariant::closure_overrun, pointer_to<Word>(mutator.registers().sp) + 1,
-                  100'000);
+    expect_report(Invariant::closure_overrun, pointer_to<Word>(mutator.registers().sp) + 1, 100'000,
+                  pointer_to<Word>(mutator.registers().sp));
     return step;
   });
 }
@@ -98,7 +101,7 @@ TEST_F(SpecialKindTest, AnEphemeronsKeyAndValueAreSlots) {
   const Root ephemeron{mutator, make_ephemeron(mutator, integer(1), integer(2))};
   expect_report(Invariant::wild_pointer, &ephemeron->key_bits, 0x122a8);
   make_all_old();
-  expect_report(Invariant::missed_barrier, &ephemeron->value_bits, cons(1).bits());
+  expect_report(Invariant::missed_field_barrier, &ephemeron->value_bits, cons(1).bits());
 }
 
 TEST_F(SpecialKindTest, InvalidSrt) {
@@ -113,7 +116,7 @@ TEST_F(SpecialKindTest, ACafsValueIsARoot) {
   make_all_old();
   const Value* value = &heap.core().cafs.entries().back().value;
   EXPECT_THAT(expect_report(Invariant::wild_pointer, value, 0x122a8).place, HasSubstr("CAFs"));
-  expect_report(Invariant::missed_barrier, value, cons(1).bits());
+  expect_report(Invariant::missed_root_barrier, value, cons(1).bits());
 }
 
 TEST_F(SpecialKindTest, SideRecord) {

@@ -74,15 +74,17 @@ TEST_P(StablePointerTest, ItsTokenKeepsTheValueUntilItIsFreed) {
   EXPECT_FALSE(weak->key());
 }
 
-TEST_P(StablePointerTest, MisuseIsRefused) {
+TEST(StablePointer, MisuseIsRefused) {
+  Runtime runtime{""};
   const auto refused = ThrowsMessage<std::logic_error>(HasSubstr("has been freed"));
-  for (const StablePointer pointer : {StablePointer{heap, cons(1)}, StablePointer{integer(1)}}) {
+  for (const StablePointer pointer :
+       {StablePointer{runtime.heap, runtime.cons(1)}, StablePointer{integer(1)}}) {
     pointer.free();
     EXPECT_THAT([&] { static_cast<void>(pointer.get()); }, refused);
     EXPECT_THAT([&] { pointer.free(); }, refused);
   }
   EXPECT_THAT([] { StablePointer::from_token(nullptr).free(); }, refused);
-  EXPECT_THAT([&] { StablePointer{cons(1)}; },
+  EXPECT_THAT([&] { StablePointer{runtime.cons(1)}; },
               ThrowsMessage<std::invalid_argument>(HasSubstr("needs its heap")));
 }
 
