@@ -25,7 +25,7 @@ if(THUNKERY_PROGRAMS OR THUNKERY_TESTS)
   add_subdirectory(bench)
   add_subdirectory(examples)
   add_custom_target(programs
-    DEPENDS thunkery-bench thunkery-empty-heap thunkery-microbench thunkery-demo)
+    DEPENDS thunkery-bench thunkery-empty-heap thunkery-microbench thunkery-demo thunkery-mistakes)
 endif()
 if(THUNKERY_TESTS)
   enable_testing()

@@ -32,11 +32,15 @@ link_map* object_at(Address address, Dl_info& info) {
 
 Symbol symbol_at(Address address) {
   Dl_info info{};
-  if (object_at(address, info) == nullptr) return {};
-  // This reads the file's full symbol table. The dynamic linker knows only what is exported.
+  const link_map* object = object_at(address, info);
+  if (object == nullptr) return {};
+  // This reads the file's full symbol table, for code. The dynamic linker knows what is exported.
   std::array<char, 512> name{};
   const bool is_known = absl::Symbolize(pointer_to<void>(address), name.data(), name.size());
-  return {.name = is_known ? name.data() : "", .object = info.dli_fname};
+  const std::string exported = info.dli_sname != nullptr ? demangled(info.dli_sname) : "";
+  return {.name = is_known ? name.data() : exported,
+          .object = info.dli_fname,
+          .offset = address - object->l_addr};
 }
 
 std::optional<std::string> displacement_of(Address address) {

@@ -11,6 +11,8 @@ struct Symbol {
   /// Demangled. Either is empty if it is not known.
   std::string name;
   std::string object;
+  /// The address as that file has it.
+  Address offset = 0;
 };
 
 Symbol symbol_at(Address address);

@@ -15,22 +15,35 @@ Backtrace capture_backtrace() noexcept {
   return backtrace;
 }
 
+Backtrace capture_interrupted(const void* handlers_caller) noexcept {
+  const Backtrace all = capture_backtrace();
+  const auto* caller = std::find(all.begin(), all.end() - 1, handlers_caller);
+  if (*caller != handlers_caller) return all;
+  Backtrace interrupted{};
+  std::copy(caller + 1, all.end(), interrupted.begin());
+  // It is at an instruction, where the others are after one.
+  interrupted[0] = pointer_to<void>(address_of(interrupted[0]) + 1);
+  return interrupted;
+}
+
 std::vector<std::string> symbolise(const Backtrace& backtrace) {
   std::vector<std::string> lines;
   bool is_own = true;
+  const std::string own_prefix = "thunkery::" + std::string{variant_namespace};
   for (const void* frame : backtrace) {
     if (frame == nullptr) break;
     // The instruction after a call may belong to the next function.
     const Symbol symbol = symbol_at(address_of(frame) - 1);
     // Of the library's frames at the start, the last says which of its calls was made.
     const std::string name = without_variant(symbol.name);
-    if (is_own && name != symbol.name) {
+    if (is_own && absl::StartsWith(symbol.name, own_prefix)) {
       lines.clear();
     } else {
       is_own = is_own && absl::StartsWith(symbol.name, "absl::");
     }
-    lines.push_back(printable(absl::StrFormat(
-        "%s in %s", name.empty() ? absl::StrFormat("%p", frame) : name, symbol.object)));
+    lines.push_back(printable(absl::StrFormat("%s%s(%s+%#x)", name, name.empty() ? "" : " ",
+                                              symbol.object, symbol.offset)));
+    if (name == "main") break;
   }
   return lines;
 }

@@ -12,8 +12,11 @@ namespace thunkery::inline THUNKERY_VARIANT::verifier {
 using Backtrace = std::array<void*, 32>;
 
 Backtrace capture_backtrace() noexcept;
+/// In a signal handler, given where that returns to: of the code that the signal interrupted.
+Backtrace capture_interrupted(const void* handlers_caller) noexcept;
 
-/// Such as "build(Mutator&) in ./my-runtime". The library's own frames at the start are left out.
+/// Such as "build() (./my-runtime+0x4a1f)", with the offset that addr2line takes. The library's own
+/// frames at the start are left out, and all beyond `main`.
 std::vector<std::string> symbolise(const Backtrace& backtrace);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::verifier

@@ -50,7 +50,7 @@ void Debugger::add_backtraces(const gc::HeapCore& heap, std::span<Violation> vio
   const Debugger* debugger = of(heap);
   const std::scoped_lock lock{heap.mutex};
   for (Violation& violation : violations) {
-    violation.backtrace = here;
+    if (violation.backtrace.empty()) violation.backtrace = here;
     if (debugger == nullptr || !debugger->sites_ || violation.closure == 0) continue;
     if (const Backtrace* site = debugger->sites_->site_of(violation.closure)) {
       violation.allocation_backtrace = symbolise(*site);

@@ -4,6 +4,7 @@
 #include <mutex>
 #include "gc/heap_core.hpp"
 #include "gc/memory/chunk_map.hpp"
+#include "verify/backtrace.hpp"
 #include "verify/debugger.hpp"
 #include "verify/findings.hpp"
 
@@ -42,7 +43,8 @@ void on_fault(int signal, siginfo_t* info, void* context) {
       .place = absl::StrFormat("a read or write of %#x", address),
       .problem = "it is in " + describe(*ghost),
       .collection = ghost->collection,
-      .when = absl::StrFormat("in the mutator, after collection %d", heap.collection_number() - 1)};
+      .when = absl::StrFormat("in the mutator, after collection %d", heap.collection_number() - 1),
+      .backtrace = symbolise(capture_interrupted(__builtin_return_address(0)))};
   if (ghost->closure != 0) describe_table(violation, ghost->info.header());
   Debugger::of(heap)->report(heap, {violation});
 }

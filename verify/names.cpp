@@ -50,9 +50,7 @@ std::string printable(std::string_view name) {
 }
 
 std::string without_variant(std::string_view symbol) {
-#define THUNKERY_QUOTE_EXPANDED(macro) THUNKERY_QUOTE(macro)
-  return absl::StrReplaceAll({symbol.data(), symbol.size()},
-                             {{"::" THUNKERY_QUOTE_EXPANDED(THUNKERY_VARIANT) "::", "::"}});
+  return absl::StrReplaceAll({symbol.data(), symbol.size()}, {{variant_namespace, ""}});
 }
 
 std::string describe(const Closure& closure) {

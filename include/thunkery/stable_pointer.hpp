@@ -20,6 +20,7 @@ class StablePointer {
   static StablePointer from_token(void* token) { return StablePointer{static_cast<Value*>(token)}; }
 
   /// Both throw std::logic_error if it has been freed, unless its token has been given out again.
+  /// Under `verify`, that is a violation.
   [[nodiscard]] Value get() const;
   void free() const;
 

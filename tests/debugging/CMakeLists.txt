@@ -59,3 +59,14 @@ expect_output(emitted-table.pie "${works}|${copied}" client-pie register)
 expect_output(plain-table.pie ${works} client-pie-plain shared)
 expect_output(plain-table.fixed.is-refused "a PLT stub gave Plain::entry.*THUNKERY_SHARED_TABLE"
   ${CMAKE_COMMAND} -E env $<TARGET_FILE:client-fixed-plain> shared)
+
+# The reports that docs/debugging.md walks through.
+function(expect_report mistake pattern)
+  expect_output(mistakes.${mistake} ${pattern} ${CMAKE_COMMAND} -E env
+    THUNKERY_OPTIONS=debug,track-allocations $<TARGET_FILE:thunkery-mistakes> ${mistake})
+endfunction()
+add_dependencies(tests thunkery-mistakes)
+expect_report(root "stale-pointer.*the Point at.*backtrace  forget_a_root")
+expect_report(barrier "missed-array-barrier.*field 1 of Array.*globals.*allocated.*make_triangle")
+expect_report(overflow "write-past-end.*equilate.*allocated.*make_triangle")
+expect_report(leak "Point{raw 3, raw 4}.*handles.*field 1 of Shape.*field 2 of Array")

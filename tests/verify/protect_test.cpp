@@ -20,7 +20,7 @@ TEST(ProtectDeathTest, TheFirstReadThroughAnUnrootedPointerSaysWhichCollectionMo
   runtime.minor();
   EXPECT_DEATH(read_the_head(unrooted),
                "stale-pointer.*the Cons at 0x[0-9a-f]+, which collection 2 moved.*after collection "
-               "3.*read_the_head.*use Root");
+               "3\n  backtrace  [^\n]*read_the_head.*use Root");
 }
 
 TEST(ProtectDeathTest, OldClosuresMoveTooAndDeadOnesAreTold) {

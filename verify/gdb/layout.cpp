@@ -20,14 +20,14 @@ struct Entry {
 
 }  // namespace
 
-extern const Entry layout_for_gdb[] asm(
-    THUNKERY_SYMBOL(THUNKERY_VARIANT));  // NOLINT(modernize-avoid-c-arrays)
+// NOLINTNEXTLINE(modernize-avoid-c-arrays)
+extern const Entry layout_for_gdb[] asm(THUNKERY_SYMBOL(THUNKERY_VARIANT));
 extern const std::array<const void*, 2> map_for_gdb asm(THUNKERY_SYMBOL(THUNKERY_VARIANT) "_map");
 
 const std::array<const void*, 2> map_for_gdb{&detail::default_leaf, &detail::leaf_distances};
 
+// NOLINTNEXTLINE(modernize-avoid-c-arrays)
 const Entry layout_for_gdb[] = {
-    // NOLINT(modernize-avoid-c-arrays)
     {"word_size", word_size},
     {"tag_shift", tag_shift},
     {"immediate_shift", immediate_shift},
