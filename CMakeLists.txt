@@ -1,9 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
 project(thunkery VERSION 0.1.0 DESCRIPTION "A garbage-collected heap for functional languages"
-        LANGUAGES CXX)
+        LANGUAGES C CXX)
 
 option(THUNKERY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(THUNKERY_PROGRAMS "Build the benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
+option(THUNKERY_INSTALL "Build every library, and offer to install them" ${PROJECT_IS_TOP_LEVEL})
+option(THUNKERY_LIBUNWIND "Take backtraces with libunwind, not with the C library" ON)
 option(THUNKERY_PEERS "Offer targets for the C++ benchmark peers" OFF)
 set(THUNKERY_VARIANTS default separate odd compact CACHE STRING "The variants to offer and test")
 
@@ -13,19 +15,28 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_C_EXTENSIONS OFF)
+  set(CMAKE_C_STANDARD 11)
   add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow)
 endif()
 
+include(GNUInstallDirs)
 include(cmake/variants.cmake)
 foreach(variant IN LISTS THUNKERY_VARIANTS)
   thunkery_add_variant(${variant})
 endforeach()
 
+if(THUNKERY_INSTALL)
+  include(cmake/install.cmake)
+endif()
+
 if(THUNKERY_PROGRAMS OR THUNKERY_TESTS)
+  add_subdirectory(bench/workloads)
+endif()
+if(THUNKERY_PROGRAMS)
+  add_custom_target(programs)
   add_subdirectory(bench)
   add_subdirectory(examples)
-  add_custom_target(programs
-    DEPENDS thunkery-bench thunkery-empty-heap thunkery-microbench thunkery-demo thunkery-mistakes)
 endif()
 if(THUNKERY_TESTS)
   enable_testing()

@@ -1,17 +1,12 @@
-# The workloads are a library of each variant, so that the tests run them too.
-foreach(variant IN LISTS THUNKERY_VARIANTS)
+foreach(variant default compact)
   thunkery_variant_suffix(${variant} suffix)
-  add_library(workloads${suffix} STATIC EXCLUDE_FROM_ALL
-    workloads/deep.cpp workloads/lists.cpp workloads/map.cpp workloads/queue.cpp
-    workloads/sieve.cpp workloads/table.cpp workloads/trees.cpp)
-  target_include_directories(workloads${suffix} PUBLIC .)
-  target_link_libraries(workloads${suffix} PUBLIC thunkery::thunkery${suffix})
-  # As for the C++ peers: the workloads' recursion stays recursion.
-  target_compile_options(workloads${suffix} PRIVATE -fno-optimize-sibling-calls)
+  if(variant IN_LIST THUNKERY_VARIANTS)
+    add_executable(thunkery-bench${suffix} main.cpp)
+    target_link_libraries(thunkery-bench${suffix} PRIVATE
+      workloads${suffix} absl::str_format absl::strings)
+    add_dependencies(programs thunkery-bench${suffix})
+  endif()
 endforeach()
-
-add_executable(thunkery-bench main.cpp)
-target_link_libraries(thunkery-bench PRIVATE workloads absl::str_format absl::strings)
 
 add_executable(thunkery-empty-heap empty_heap.cpp)
 target_link_libraries(thunkery-empty-heap PRIVATE thunkery::thunkery absl::str_format)
@@ -21,6 +16,8 @@ add_executable(thunkery-microbench
   micro/big_integer.cpp micro/evaluation.cpp micro/heap.cpp micro/threads.cpp micro/weak.cpp)
 target_link_libraries(thunkery-microbench PRIVATE
   workloads thunkery::big-integer ${THUNKERY_GMP} benchmark::benchmark_main)
+
+add_dependencies(programs thunkery-empty-heap thunkery-microbench)
 
 if(THUNKERY_PEERS)
   add_subdirectory(peers)

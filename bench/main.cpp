@@ -41,7 +41,7 @@ int main(int argc, char** argv) try {
         workload->max_size, argv[2]));
   }
 
-  thunkery::Heap heap;
+  thunkery::Heap heap{{.conservative = workload->needs_conservative_roots}};
   thunkery::Mutator mutator{heap};
   absl::PrintF("%d\n", workload->run(mutator, size));
   return std::fflush(stdout) == 0 ? 0 : 1;

@@ -8,6 +8,7 @@
 #include <new>
 
 #include "thunkery/detail/chunk_map.hpp"
+#include "thunkery/errors.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 namespace {
@@ -74,7 +75,7 @@ class LowRegion {
 
   // Small numbers are never addresses, and the end of the last chunk still fits in a word.
   static constexpr std::size_t first_chunk = 8;
-  std::bitset<detail::ChunkMapLeaf::span / chunk_size - 1> taken_;
+  std::bitset<THK_CHUNKS_PER_LEAF - 1> taken_;
   std::mutex mutex_;
 };
 
@@ -83,7 +84,7 @@ constinit LowRegion low_region;
 }  // namespace
 
 Address map_chunks(std::size_t count, Pages pages) noexcept {
-  const Address start = compact_words ? low_region.take(count) : map_anywhere(count);
+  const Address start = uses_low_region ? low_region.take(count) : map_anywhere(count);
   if (start != 0) advise(start, count, pages);
   return start;
 }
@@ -99,7 +100,7 @@ void discard_pages(Address start, std::size_t bytes) noexcept {
 
 void unmap_chunks(Address start, std::size_t count) noexcept {
   unmap(start, count * chunk_size);
-  if (compact_words) low_region.give_back(start, count);
+  if (uses_low_region) low_region.give_back(start, count);
 }
 
 Address allocate_permanent(std::size_t bytes) {
@@ -112,7 +113,13 @@ Address allocate_permanent(std::size_t bytes) {
   if (bytes > left) {
     const std::size_t size = round_up(bytes, chunk_size);
     const Address start = map_chunks(size / chunk_size, Pages::small);
-    if (start == 0) throw std::bad_alloc{};
+    if (start == 0) {
+      throw HeapExhausted{
+          uses_low_region
+              ? "thunkery: the compact variant keeps its tables and statics below 4 GiB, and no "
+                "memory there is to be had: that range is full, or something else has mapped it"
+              : "thunkery: the system has no memory for tables and statics"};
+    }
     next = start;
     left = size;
   }

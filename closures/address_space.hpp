@@ -7,6 +7,8 @@
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
+inline constexpr bool uses_low_region = word_size < sizeof(Address);
+
 enum class Pages : bool { small, huge };
 
 /// Maps `count` adjacent, aligned, zeroed chunks. Returns 0 on failure.
@@ -18,7 +20,7 @@ void advise(Address start, std::size_t chunks, Pages pages) noexcept;
 /// Gives the pages back and keeps the addresses, which then read as zeros.
 void discard_pages(Address start, std::size_t bytes) noexcept;
 
-/// Memory for tables and statics, aligned to 8 and never freed. Throws std::bad_alloc.
+/// Memory for tables and statics, aligned to 8 and never freed. Throws HeapExhausted.
 Address allocate_permanent(std::size_t bytes);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -25,6 +25,11 @@ void fatal(std::string_view message) noexcept {
   std::abort();
 }
 
+void fatal(const std::exception& error) noexcept {
+  absl::FPrintF(stderr, "%s\n", error.what());
+  std::abort();
+}
+
 void detail::throw_out_of_range(std::size_t start, std::size_t count, std::size_t length) {
   throw std::out_of_range{
       count == 1

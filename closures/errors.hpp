@@ -1,6 +1,7 @@
 // Reporting misuse.
 #pragma once
 
+#include <exception>
 #include <string>
 #include <string_view>
 
@@ -14,5 +15,6 @@ std::string name_of(Value value);
 
 /// Prints the message and aborts.
 [[noreturn]] void fatal(std::string_view message) noexcept;
+[[noreturn]] void fatal(const std::exception& error) noexcept;
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

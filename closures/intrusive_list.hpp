@@ -11,6 +11,8 @@ class IntrusiveList {
  public:
   [[nodiscard]] bool empty() const { return first_ == nullptr; }
 
+  /// Null if the list is empty.
+  [[nodiscard]] Node* front() const { return first_; }
   void push(Node& node) { node.*Link = std::exchange(first_, &node); }
   /// Null if the list is empty.
   Node* pop() { return empty() ? nullptr : std::exchange(first_, first_->*Link); }

@@ -2,12 +2,17 @@
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
-void Registry::add(Address address) {
+void Registry::add(Address address, std::size_t words) {
   const std::scoped_lock lock{mutex_};
-  members_.insert(address);
+  members_[address] = words;
 }
 
-SideVector<Address> Registry::members() {
+std::size_t Registry::words_of(Address address) {
+  const std::scoped_lock lock{mutex_};
+  return members_.at(address);
+}
+
+SideVector<std::pair<Address, std::size_t>> Registry::members() {
   const std::scoped_lock lock{mutex_};
   return {members_.begin(), members_.end()};
 }

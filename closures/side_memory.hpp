@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_set.h>
 #include <mimalloc.h>
 
+#include <absl/container/flat_hash_map.h>
 #include <cstddef>
 #include <cstdlib>
 #include <memory>
@@ -59,6 +60,10 @@ using SideVector = std::vector<T, SideAllocator<T>>;
 
 template <class T>
 using SideSet = absl::flat_hash_set<T, absl::Hash<T>, std::equal_to<>, SideAllocator<T>>;
+
+template <class Key, class T>
+using SideMap = absl::flat_hash_map<Key, T, absl::Hash<Key>, std::equal_to<>,
+                                    SideAllocator<std::pair<const Key, T>>>;
 
 struct SideFree {
   void operator()(void* memory) const { side_heap::free(memory); }

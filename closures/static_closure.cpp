@@ -44,7 +44,7 @@ Address allocate(const InfoTable& table, std::size_t words) {
 }
 
 Value enrol(const Closure& closure) {
-  registered_statics().add(address_of(&closure));
+  registered_statics().add(address_of(&closure), closure.size_in_words());
   return closure.value();
 }
 

@@ -3,8 +3,9 @@
 #include <absl/strings/str_format.h>
 #include <cxxabi.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
-#include <sys/uio.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <array>
 #include <cstdlib>
@@ -77,9 +78,14 @@ void keep_loaded(Address address) {
 }
 
 bool read_safely(Address address, void* to, std::size_t bytes) {
-  const iovec local{to, bytes};
-  const iovec remote{pointer_to<void>(address), bytes};
-  return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == static_cast<ssize_t>(bytes);
+  // The kernel does the reading, and says if it cannot. Sanitizers would intercept write() itself.
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return false;
+  const auto wanted = static_cast<long>(bytes);
+  const bool is_read =
+      syscall(SYS_write, ends[1], address, bytes) == wanted && read(ends[0], to, bytes) == wanted;
+  for (const int end : ends) close(end);
+  return is_read;
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

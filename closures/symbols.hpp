@@ -24,7 +24,7 @@ std::optional<std::string> displacement_of(Address address);
 /// Keeps the shared library that the address lies in, if any, from being unloaded.
 void keep_loaded(Address address);
 
-/// False, and no fault, if the memory cannot be read.
+/// False, and no fault, if the memory cannot be read. It takes at most a page.
 bool read_safely(Address address, void* to, std::size_t bytes);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -3,94 +3,22 @@ find_package(absl REQUIRED)
 find_package(mimalloc REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_library(THUNKERY_UNWIND unwind REQUIRED)
 find_library(THUNKERY_GMP gmp)
+find_path(THUNKERY_GMP_HEADERS gmp.h)
 
-set(THUNKERY_SOURCES
-  closures/address_space.cpp
-  closures/apply.cpp
-  closures/errors.cpp
-  closures/registry.cpp
-  closures/runtime_table.cpp
-  closures/selector.cpp
-  closures/static_closure.cpp
-  closures/static_references.cpp
-  closures/symbols.cpp
-  closures/tables.cpp
-  gc/collect/collector.cpp
-  gc/collect/condemn.cpp
-  gc/collect/ephemeron_tracing.cpp
-  gc/collect/quarantine.cpp
-  gc/collect/reachability.cpp
-  gc/collect/sizing.cpp
-  gc/collect/stack_tracing.cpp
-  gc/collect/static_tracing.cpp
-  gc/collect/survival_model.cpp
-  gc/collect/team.cpp
-  gc/heap_core.cpp
-  gc/machine/asynchronous.cpp
-  gc/machine/blackhole.cpp
-  gc/machine/continuation.cpp
-  gc/machine/exceptions.cpp
-  gc/machine/frames.cpp
-  gc/machine/native_stack.cpp
-  gc/machine/preemption.cpp
-  gc/machine/thunks.cpp
-  gc/machine/trampoline.cpp
-  gc/machine/unwind.cpp
-  gc/memory/annotations.cpp
-  gc/memory/block_pool.cpp
-  gc/memory/cell_pool.cpp
-  gc/memory/chunk_map.cpp
-  gc/mutator/barrier.cpp
-  gc/mutator/handlers.cpp
-  gc/mutator/mutator.cpp
-  gc/mutator/mutator_core.cpp
-  gc/mutator/register_limit.cpp
-  gc/mutator/roots.cpp
-  gc/mutator/signals.cpp
-  gc/mutator/weak.cpp
-  gc/options.cpp
-  gc/roots/caf_table.cpp
-  gc/roots/handle_table.cpp
-  gc/spaces/bump_allocator.cpp
-  gc/spaces/hole_index.cpp
-  gc/stacks/stack_core.cpp
-  gc/stacks/stack_space.cpp
-  gc/statistics.cpp
-  gc/threads/cpus.cpp
-  gc/threads/helpers.cpp
-  gc/threads/world.cpp
-  gc/weak/identity_table.cpp
-  gc/weak/resource_table.cpp
-  verify/accounting.cpp
-  verify/allocation_sites.cpp
-  verify/backtrace.cpp
-  verify/catalogue.cpp
-  verify/closure_index.cpp
-  verify/debugger.cpp
-  verify/fault_handler.cpp
-  verify/fields.cpp
-  verify/findings.cpp
-  verify/gdb/layout.cpp
-  verify/headers.cpp
-  verify/hidden_pointers.cpp
-  verify/looks_like.cpp
-  verify/names.cpp
-  verify/observers.cpp
-  verify/paths.cpp
-  verify/roots.cpp
-  verify/show.cpp
-  verify/slot_checker.cpp
-  verify/special_kinds.cpp
-  verify/stacks.cpp
-  verify/statics.cpp
-  verify/verify.cpp
-  verify/violation.cpp)
-
+include(${CMAKE_CURRENT_LIST_DIR}/sources.cmake)
 # The tracing loop is compiled alone, so that what else there is cannot change how it is inlined.
 set_source_files_properties(gc/collect/reachability.cpp gc/collect/team.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+set(THUNKERY_ABSEIL cleanup flat_hash_map flat_hash_set function_ref node_hash_set str_format
+  strings symbolize)
+list(TRANSFORM THUNKERY_ABSEIL PREPEND absl:: OUTPUT_VARIABLE THUNKERY_DEPENDENCIES)
+# mimalloc exports malloc and operator new, and libunwind the functions that throw exceptions.
+# The toolchain's libraries are named ahead of them so that the host keeps its own.
+set(THUNKERY_HOST_FIRST -Wl,-lstdc++,-lm,-lgcc_s,-lc)
+list(APPEND THUNKERY_DEPENDENCIES Threads::Threads ${THUNKERY_HOST_FIRST} mimalloc
+  $<$<BOOL:${THUNKERY_LIBUNWIND}>:unwind>)
 
 # What a variant's targets and programs add to their names: nothing, or "-odd" and so on.
 function(thunkery_variant_suffix variant result)
@@ -101,39 +29,84 @@ function(thunkery_variant_suffix variant result)
   endif()
 endfunction()
 
+# Compiles sources once, for a static library NAME and a shared one NAME-shared. Clients know them
+# as thunkery::ALIAS and thunkery::ALIAS-shared.
+function(thunkery_add_libraries name alias variant)
+  cmake_parse_arguments(PARSE_ARGV 3 given "" "" "SOURCES;LIBRARIES")
+  add_library(${name}-objects OBJECT EXCLUDE_FROM_ALL ${given_SOURCES})
+  # Most of a file's time goes on its headers, so unity builds are three times as fast.
+  set_target_properties(${name}-objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 27
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_compile_options(${name}-objects PRIVATE -fno-semantic-interposition)
+  target_include_directories(${name}-objects PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name}-objects PRIVATE thunkery-headers-${variant} ${given_LIBRARIES})
+
+  add_library(${name} STATIC $<TARGET_OBJECTS:${name}-objects>)
+  add_library(${name}-shared SHARED $<TARGET_OBJECTS:${name}-objects>)
+  set(exports ${PROJECT_BINARY_DIR}/exports-${variant}.map)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/exports.map.in ${exports})
+  target_link_options(${name}-shared PRIVATE LINKER:--version-script=${exports})
+  set_target_properties(${name}-shared PROPERTIES OUTPUT_NAME ${name} LINK_DEPENDS ${exports}
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  foreach(kind "" -shared)
+    add_library(thunkery::${alias}${kind} ALIAS ${name}${kind})
+    target_link_libraries(${name}${kind} PUBLIC thunkery-headers-${variant} PRIVATE ${given_LIBRARIES})
+    set_target_properties(${name}${kind} PROPERTIES EXPORT_NAME ${alias}${kind})
+    if(NOT THUNKERY_INSTALL)
+      set_target_properties(${name}${kind} PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
+  endforeach()
+endfunction()
+
+# Generates thunkery/abi/VARIANT.h and abi-VARIANT.json, and runs no code of the target.
+function(thunkery_generate_abi variant)
+  set(probe thunkery-abi-probe-${variant})
+  add_library(${probe} OBJECT EXCLUDE_FROM_ALL closures/abi_probe.cpp)
+  target_include_directories(${probe} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${probe} PRIVATE thunkery-headers-${variant})
+  target_compile_options(${probe} PRIVATE -fno-lto)
+  set(header ${PROJECT_BINARY_DIR}/include/thunkery/abi/${variant}.h)
+  set(json ${PROJECT_BINARY_DIR}/abi-${variant}.json)
+  add_custom_command(OUTPUT ${header} ${json}
+    COMMAND ${CMAKE_COMMAND} -DOBJECT=$<TARGET_OBJECTS:${probe}> -DVARIANT=${variant}
+      -DHEADER=${header} -DJSON=${json} -P ${PROJECT_SOURCE_DIR}/cmake/abi.cmake
+    DEPENDS ${probe} $<TARGET_OBJECTS:${probe}> ${PROJECT_SOURCE_DIR}/cmake/abi.cmake)
+  add_custom_target(thunkery-abi-${variant} DEPENDS ${header} ${json})
+endfunction()
+
 # Defines thunkery::thunkery and, if GMP is installed, thunkery::big-integer; or
-# thunkery::thunkery-odd and so on.
+# thunkery::thunkery-odd and so on. Each has a twin that ends in -shared.
 function(thunkery_add_variant variant)
   thunkery_variant_suffix(${variant} suffix)
-  set(target thunkery${suffix})
-  add_library(${target} ${THUNKERY_SOURCES})
-  add_library(thunkery::${target} ALIAS ${target})
-  # Most of a file's time goes on its headers, so this builds four times as fast.
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 22)
-  target_compile_features(${target} PUBLIC cxx_std_20)
-  target_include_directories(${target}
-    PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${PROJECT_SOURCE_DIR})
+  set(headers thunkery-headers-${variant})
+  add_library(${headers} INTERFACE)
+  target_compile_features(${headers} INTERFACE cxx_std_20)
+  target_include_directories(${headers} INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${PROJECT_BINARY_DIR}/include>")
   if(suffix)
     string(TOUPPER ${variant} macro)
-    target_compile_definitions(${target} PUBLIC THUNKERY_${macro})
-    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+    target_compile_definitions(${headers} INTERFACE THUNKERY_${macro})
   endif()
-  # mimalloc exports malloc and operator new, and libunwind the functions that throw exceptions.
-  # The toolchain's libraries are named ahead of them so that the host keeps its own.
-  target_link_libraries(${target} PRIVATE
-    absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::node_hash_set
-    absl::str_format absl::strings absl::symbolize nlohmann_json::nlohmann_json Threads::Threads
-    ${CMAKE_DL_LIBS} -Wl,-lstdc++,-lgcc_s,-lc mimalloc ${THUNKERY_UNWIND})
+
+  set(library thunkery${suffix})
+  thunkery_add_libraries(${library} ${library} ${variant}
+    SOURCES ${THUNKERY_SOURCES} LIBRARIES ${THUNKERY_DEPENDENCIES})
+  target_link_libraries(${library}-objects PRIVATE nlohmann_json::nlohmann_json)
+  if(THUNKERY_LIBUNWIND)
+    target_compile_definitions(${library}-objects PRIVATE THUNKERY_LIBUNWIND)
+  endif()
+  thunkery_generate_abi(${variant})
+  add_dependencies(${library} thunkery-abi-${variant})
+  add_dependencies(${library}-shared thunkery-abi-${variant})
 
   if(NOT THUNKERY_GMP)
     return()
   endif()
-  add_library(thunkery-big-integer${suffix} EXCLUDE_FROM_ALL
-    closures/big_integer/arithmetic.cpp
-    closures/big_integer/conversion.cpp
-    closures/big_integer/limbs.cpp)
-  add_library(thunkery::big-integer${suffix} ALIAS thunkery-big-integer${suffix})
-  target_include_directories(thunkery-big-integer${suffix} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(thunkery-big-integer${suffix}
-    PUBLIC ${target} PRIVATE absl::fixed_array absl::str_format absl::strings ${THUNKERY_GMP})
+  set(big thunkery-big-integer${suffix})
+  thunkery_add_libraries(${big} big-integer${suffix} ${variant}
+    SOURCES ${THUNKERY_BIG_INTEGER_SOURCES}
+    LIBRARIES absl::fixed_array absl::str_format absl::strings ${THUNKERY_GMP})
+  target_include_directories(${big}-objects SYSTEM PRIVATE ${THUNKERY_GMP_HEADERS})
+  target_link_libraries(${big} PUBLIC ${library})
+  target_link_libraries(${big}-shared PUBLIC ${library}-shared)
 endfunction()

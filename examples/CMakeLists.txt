@@ -4,3 +4,5 @@ target_link_libraries(thunkery-demo PRIVATE workloads absl::str_format absl::str
 add_executable(thunkery-mistakes mistakes.cpp)
 target_link_libraries(thunkery-mistakes PRIVATE thunkery::thunkery)
 target_compile_options(thunkery-mistakes PRIVATE -g -O0)
+
+add_dependencies(programs thunkery-demo thunkery-mistakes)

@@ -7,6 +7,7 @@
 #include <array>
 #include <chrono>
 
+#include "closures/address_space.hpp"
 #include "closures/errors.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/options.hpp"
@@ -27,11 +28,12 @@ HeapCore::HeapCore(const Options& checked_options)
       observers{make_observers(options)} {}
 
 HeapCore::~HeapCore() {
-  if (world.size() != 0 || handles.scoped_count() != 0 || !external_roots.empty()) {
+  const std::size_t ranges = external_roots.size() + native_ranges.size();
+  if (world.size() != 0 || handles.scoped_count() != 0 || ranges != 0) {
     fatal(absl::StrFormat(
         "a heap must outlive what belongs to it, but this one still has %d mutators, %d handles or "
         "pins, and %d external roots",
-        world.size(), handles.scoped_count(), external_roots.size()));
+        world.size(), handles.scoped_count(), ranges));
   }
   for (const auto& observer : observers) observer->before_destruction(*this);
 }
@@ -92,6 +94,16 @@ Address HeapCore::collect_until(std::size_t bytes, absl::FunctionRef<Address(Cei
   }
 }
 
+void HeapCore::find_ambiguous_roots(Extent extent) {
+  ambiguous_roots.begin(extent);
+  if (extent == Extent::promote_in_place) return;
+  const auto scan = [&](AddressRange range) { ambiguous_roots.scan(range); };
+  world.for_each([&](MutatorCore& mutator) { mutator.visit_native_stack(scan); });
+  native_ranges.for_each(scan);
+  ambiguous_roots.find_closures();
+  counters.ambiguous_roots += ambiguous_roots.closures().size();
+}
+
 void HeapCore::run_collection(Extent extent) {
   if (options.protect) extent = std::max(extent, Extent::major);
   std::size_t mutators = 0;
@@ -105,7 +117,10 @@ void HeapCore::run_collection(Extent extent) {
   for (const auto& observer : observers) observer->before_collection(*this);
 
   const auto start = std::chrono::steady_clock::now();
+  find_ambiguous_roots(extent);
+  ambiguous_roots.pin();
   const Outcome outcome = collector.run(sizing.plan(extent, pool));
+  ambiguous_roots.unpin();
   sizing.update(outcome, occupancy());
   count(extent, std::chrono::steady_clock::now() - start);
   const bool finalizers_are_due = !ephemerons.due.empty() || resources.has_dead();
@@ -121,8 +136,9 @@ void HeapCore::throw_exhausted(std::size_t request_bytes, bool collected) const 
   if (options.max_heap != 0 && !pool.system_refused()) {
     absl::SNPrintF(limit.data(), limit.size(), "under max-heap=%d", options.max_heap);
   } else {
-    absl::SNPrintF(limit.data(), limit.size(), "%s",
-                   compact_words ? "below 4 GiB" : "from the system");
+    absl::SNPrintF(
+        limit.data(), limit.size(), "%s",
+        uses_low_region ? "below 4 GiB, where all compact heaps lie" : "from the system");
   }
   std::array<char, 64> state{};
   if (collected) {

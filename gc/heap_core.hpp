@@ -10,6 +10,7 @@
 #include "gc/collect/observer.hpp"
 #include "gc/collect/sizing.hpp"
 #include "gc/memory/block_pool.hpp"
+#include "gc/roots/ambiguous_roots.hpp"
 #include "gc/roots/caf_table.hpp"
 #include "gc/roots/handle_table.hpp"
 #include "gc/roots/raised_values.hpp"
@@ -24,8 +25,6 @@
 #include "thunkery/statistics.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
-
-class MutatorCore;
 
 class HeapCore {
  public:
@@ -76,6 +75,8 @@ class HeapCore {
   CafTable cafs;
   RaisedValues raised;
   SideVector<const ExternalRoots*> external_roots;
+  NativeRanges native_ranges;
+  AmbiguousRoots ambiguous_roots{pool};
   Ephemerons ephemerons;
   ResourceTable resources;
   IdentityTable identities;
@@ -87,6 +88,7 @@ class HeapCore {
  private:
   [[nodiscard]] Occupancy occupancy() const;
   void set_shared(bool is_shared);
+  void find_ambiguous_roots(Extent extent);
   void run_collection(Extent extent);
   void count(Extent extent, std::chrono::nanoseconds pause);
 };

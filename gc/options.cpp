@@ -116,7 +116,7 @@ struct OptionReader {
   void (*read)(Options&, const char* name, const Text& value);
 };
 
-constexpr std::array<OptionReader, 10> readers{{
+constexpr std::array<OptionReader, 11> readers{{
     {"verify", "",
      [](Options& to, auto name, auto& value) { to.verify = read_switch(name, value); }},
     {"protect", "",
@@ -127,6 +127,8 @@ constexpr std::array<OptionReader, 10> readers{{
      }},
     {"track-allocations", "",
      [](Options& to, auto name, auto& value) { to.track_allocations = read_switch(name, value); }},
+    {"conservative", "",
+     [](Options& to, auto name, auto& value) { to.conservative = read_switch(name, value); }},
     {"stress", "[=N]",
      [](Options& to, auto name, auto& value) { to.stress = read_period(name, value); }},
     {"nursery", "=SIZE",
@@ -214,7 +216,10 @@ Options gc::effective_options(const Options& given) {
   const Options checked = given.with("");
   // secure_getenv: whoever runs a set-user-ID program does not get to configure it.
   const char* text = given.use_environment ? secure_getenv("THUNKERY_OPTIONS") : nullptr;
-  return text == nullptr ? checked : read_over(checked, text, "in THUNKERY_OPTIONS, ");
+  Options options = text == nullptr ? checked : read_over(checked, text, "in THUNKERY_OPTIONS, ");
+  // A program that asks for it has no other roots.
+  options.conservative |= given.conservative;
+  return options;
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

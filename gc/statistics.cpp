@@ -1,6 +1,7 @@
 #include "thunkery/statistics.hpp"
 
 #include <absl/strings/str_format.h>
+#include <array>
 
 namespace thunkery::inline THUNKERY_VARIANT {
 namespace {
@@ -12,6 +13,43 @@ double milliseconds(std::chrono::nanoseconds time) {
 }
 
 }  // namespace
+
+std::vector<std::pair<std::string_view, std::uint64_t>> named_counters(
+    const Statistics& statistics) {
+#define THUNKERY_COUNTER(name) \
+  std::pair { std::string_view{#name}, statistics.name }
+  const std::array counters{THUNKERY_COUNTER(minor_collections),
+                            THUNKERY_COUNTER(major_collections),
+                            THUNKERY_COUNTER(promotions_in_place),
+                            THUNKERY_COUNTER(parallel_collections),
+                            THUNKERY_COUNTER(steals),
+                            THUNKERY_COUNTER(allocated_bytes),
+                            THUNKERY_COUNTER(copied_bytes),
+                            THUNKERY_COUNTER(marked_bytes),
+                            THUNKERY_COUNTER(promoted_in_place_bytes),
+                            THUNKERY_COUNTER(reused_hole_bytes),
+                            THUNKERY_COUNTER(frames_scanned),
+                            THUNKERY_COUNTER(remembered_slots_scanned),
+                            THUNKERY_COUNTER(ambiguous_roots),
+                            THUNKERY_COUNTER(selectors_evaluated),
+                            THUNKERY_COUNTER(ephemerons_examined),
+                            THUNKERY_COUNTER(identities_examined),
+                            THUNKERY_COUNTER(cafs_reset),
+                            THUNKERY_COUNTER(live_bytes),
+                            THUNKERY_COUNTER(peak_live_bytes),
+                            THUNKERY_COUNTER(footprint_bytes),
+                            THUNKERY_COUNTER(peak_footprint_bytes),
+                            THUNKERY_COUNTER(nursery_bytes),
+                            THUNKERY_COUNTER(external_bytes)};
+#undef THUNKERY_COUNTER
+  static_assert(
+      sizeof(Statistics) == (std::tuple_size_v<decltype(counters)> + 2) * sizeof(std::uint64_t),
+      "One is missing.");
+  std::vector<std::pair<std::string_view, std::uint64_t>> all{counters.begin(), counters.end()};
+  all.emplace_back("collection_time", statistics.collection_time.count());
+  all.emplace_back("longest_pause", statistics.longest_pause.count());
+  return all;
+}
 
 std::string to_string(const Statistics& statistics) {
   const Statistics& s = statistics;

@@ -1,3 +1,4 @@
+enable_language(ASM)
 find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
@@ -5,80 +6,95 @@ include(GoogleTest)
 add_custom_target(tests)
 string(REGEX MATCH -fsanitize sanitized "${CMAKE_CXX_FLAGS}")
 
+set(suite_sources
+  c/closures_test.c
+  c/driver.cpp
+  c/machine_test.c
+  c/outside_test.c
+  closures/abi_probe.S
+  closures/abi_test.cpp
+  closures/array_test.cpp
+  closures/big_integer_test.cpp
+  closures/constructor_test.cpp
+  closures/runtime_table_test.cpp
+  closures/static_test.cpp
+  closures/table_test.cpp
+  closures/value_test.cpp
+  gc/barrier_test.cpp
+  gc/conservative_test.cpp
+  gc/generations_test.cpp
+  gc/laziness_test.cpp
+  gc/limit_test.cpp
+  gc/major_test.cpp
+  gc/options_test.cpp
+  gc/pinning_test.cpp
+  gc/roots_test.cpp
+  gc/sizing_test.cpp
+  gc/stack_test.cpp
+  gc/workloads_test.cpp
+  machine/asynchronous_test.cpp
+  machine/caf_test.cpp
+  machine/continuation_test.cpp
+  machine/exception_test.cpp
+  machine/function_test.cpp
+  machine/thunk_test.cpp
+  model/evaluation.cpp
+  model/graph.cpp
+  model/model_test.cpp
+  model/random_mutator.cpp
+  model/sharing.cpp
+  model/weakness.cpp
+  support/lazy.cpp
+  threads/foreign_test.cpp
+  threads/interrupt_test.cpp
+  threads/mutators_test.cpp
+  threads/parallel_test.cpp
+  threads/poll_test.cpp
+  threads/races_test.cpp
+  threads/register_limit_test.cpp
+  threads/signal_test.cpp
+  verify/campaign_test.cpp
+  verify/inspect_test.cpp
+  verify/invariant_test.cpp
+  verify/looks_like_test.cpp
+  verify/misuse_test.cpp
+  verify/protect_test.cpp
+  verify/report_test.cpp
+  verify/special_kind_test.cpp
+  verify/verify_option_test.cpp
+  weak/ephemeron_test.cpp
+  weak/finalizer_test.cpp
+  weak/identity_test.cpp
+  weak/resource_test.cpp)
+
 # One suite, built for each variant.
 foreach(variant IN LISTS THUNKERY_VARIANTS)
   thunkery_variant_suffix(${variant} suffix)
   set(suite thunkery-tests${suffix})
-  add_executable(${suite}
-    closures/array_test.cpp
-    closures/big_integer_test.cpp
-    closures/constructor_test.cpp
-    closures/runtime_table_test.cpp
-    closures/static_test.cpp
-    closures/table_test.cpp
-    closures/value_test.cpp
-    gc/barrier_test.cpp
-    gc/generations_test.cpp
-    gc/laziness_test.cpp
-    gc/limit_test.cpp
-    gc/major_test.cpp
-    gc/options_test.cpp
-    gc/pinning_test.cpp
-    gc/roots_test.cpp
-    gc/sizing_test.cpp
-    gc/stack_test.cpp
-    gc/workloads_test.cpp
-    machine/asynchronous_test.cpp
-    machine/caf_test.cpp
-    machine/continuation_test.cpp
-    machine/exception_test.cpp
-    machine/function_test.cpp
-    machine/thunk_test.cpp
-    model/evaluation.cpp
-    model/graph.cpp
-    model/model_test.cpp
-    model/random_mutator.cpp
-    model/sharing.cpp
-    model/weakness.cpp
-    support/lazy.cpp
-    threads/foreign_test.cpp
-    threads/interrupt_test.cpp
-    threads/mutators_test.cpp
-    threads/parallel_test.cpp
-    threads/poll_test.cpp
-    threads/races_test.cpp
-    threads/register_limit_test.cpp
-    threads/signal_test.cpp
-    verify/campaign_test.cpp
-    verify/inspect_test.cpp
-    verify/invariant_test.cpp
-    verify/looks_like_test.cpp
-    verify/misuse_test.cpp
-    verify/protect_test.cpp
-    verify/report_test.cpp
-    verify/special_kind_test.cpp
-    verify/verify_option_test.cpp
-    weak/ephemeron_test.cpp
-    weak/finalizer_test.cpp
-    weak/identity_test.cpp
-    weak/resource_test.cpp)
+  add_executable(${suite} ${suite_sources})
+  set_target_properties(${suite} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 15)
   target_include_directories(${suite} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_compile_definitions(${suite} PRIVATE THUNKERY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  if(sanitized)
-    target_compile_definitions(${suite} PRIVATE THUNKERY_TESTS_SANITIZED)
+  target_include_directories(${suite} SYSTEM PRIVATE ${THUNKERY_GMP_HEADERS})
+  target_compile_definitions(${suite} PRIVATE
+    THUNKERY_SOURCE_DIR="${PROJECT_SOURCE_DIR}" THUNKERY_BINARY_DIR="${PROJECT_BINARY_DIR}"
+    $<$<BOOL:${sanitized}>:THUNKERY_TESTS_SANITIZED> $<$<BOOL:${THUNKERY_QEMU}>:THUNKERY_TESTS_EMULATED>)
+  # Optimising GoogleTest's macros is most of the time that CI takes, so one variant has it in full.
+  if(suffix)
+    target_compile_options(${suite} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   endif()
-  target_precompile_headers(${suite} PRIVATE support/fixture.hpp)
   target_link_libraries(${suite} PRIVATE
     workloads${suffix} thunkery::big-integer${suffix} ${THUNKERY_GMP}
     absl::cleanup absl::flat_hash_map absl::flat_hash_set GTest::gmock_main
     nlohmann_json::nlohmann_json)
   gtest_discover_tests(${suite} TEST_PREFIX ${variant}. DISCOVERY_MODE PRE_TEST
-    PROPERTIES TIMEOUT 120 ENVIRONMENT THUNKERY_OPTIONS=)
+    DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600 ENVIRONMENT THUNKERY_OPTIONS=)
   add_dependencies(tests ${suite})
 endforeach()
+set_source_files_properties(c/closures_test.c c/machine_test.c c/outside_test.c
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Sanitizers replace malloc and inflate memory, which the rest would only measure.
-if(NOT sanitized)
+if(THUNKERY_PROGRAMS AND NOT sanitized)
   add_subdirectory(embedding)
   add_subdirectory(debugging)
   add_subdirectory(protocols)

@@ -6,6 +6,15 @@
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 
+namespace {
+
+bool is_held_back(Address address) {
+  return gc::find_block(address) != nullptr &&
+         gc::first_block_of(address).use == gc::BlockUse::held_back;
+}
+
+}  // namespace
+
 void AllocationSites::note_claim(Address start, std::size_t bytes) noexcept try {
   claims_.push_back({start, start + bytes, &*sites_.insert(capture_backtrace()).first});
 } catch (const std::bad_alloc&) {
@@ -32,6 +41,13 @@ void AllocationSites::resolve_claims() noexcept try {
   claims_.clear();
 }
 
+void AllocationSites::remember_addresses() noexcept try {
+  std::erase_if(vacated_, [](const Record& record) { return !is_held_back(record.closure); });
+  vacated_.insert(vacated_.end(), records_.begin(), records_.end());
+} catch (const std::bad_alloc&) {
+  vacated_.clear();
+}
+
 void AllocationSites::follow_survivors(gc::Extent extent) noexcept {
   auto kept = records_.begin() + static_cast<std::ptrdiff_t>(traces_old(extent) ? 0 : first_young_);
   const auto first = kept;
@@ -51,9 +67,10 @@ const Backtrace* AllocationSites::site_of(Address closure) const {
     return closure >= each.start && closure < each.end;
   });
   if (claim != claims_.rend()) return claim->site;
-  const auto record = std::find_if(records_.begin(), records_.end(),
+  const SideVector<Record>& records = is_held_back(closure) ? vacated_ : records_;
+  const auto record = std::find_if(records.rbegin(), records.rend(),
                                    [&](const Record& each) { return each.closure == closure; });
-  return record != records_.end() ? record->site : nullptr;
+  return record != records.rend() ? record->site : nullptr;
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::verifier

@@ -15,6 +15,8 @@ class AllocationSites {
   void note_claim(Address start, std::size_t bytes) noexcept;
   /// Finds the closures in what has been claimed. Requires a heap that has been published.
   void resolve_claims() noexcept;
+  /// Under `protect`, before each collection.
+  void remember_addresses() noexcept;
   void follow_survivors(gc::Extent extent) noexcept;
 
   /// Null if it is not known.
@@ -36,6 +38,8 @@ class AllocationSites {
   SideVector<Claim> claims_;
 
   SideVector<Record> records_;
+  /// Of the addresses that closures had in blocks that are held back, latest last.
+  SideVector<Record> vacated_;
   /// No record before this is of a young closure.
   std::size_t first_young_ = 0;
 };

@@ -1,8 +1,14 @@
 #include "verify/backtrace.hpp"
 #include <absl/strings/match.h>
 #include <absl/strings/str_format.h>
+#ifdef THUNKERY_LIBUNWIND
 #define UNW_LOCAL_ONLY
 #include <libunwind.h>
+#define THUNKERY_BACKTRACE unw_backtrace
+#else
+#include <execinfo.h>
+#define THUNKERY_BACKTRACE ::backtrace
+#endif
 #include <algorithm>
 #include "closures/symbols.hpp"
 #include "verify/names.hpp"
@@ -11,7 +17,7 @@ namespace thunkery::inline THUNKERY_VARIANT::verifier {
 
 Backtrace capture_backtrace() noexcept {
   Backtrace backtrace{};
-  unw_backtrace(backtrace.data(), backtrace.size());
+  THUNKERY_BACKTRACE(backtrace.data(), static_cast<int>(backtrace.size()));
   return backtrace;
 }
 

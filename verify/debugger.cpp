@@ -101,6 +101,7 @@ void Debugger::before_collection(gc::HeapCore& heap) {
     report(heap, std::move(found));
   }
   if (sites_) sites_->resolve_claims();
+  if (sites_ && heap.options.protect) sites_->remember_addresses();
 }
 
 void Debugger::after_collection(gc::HeapCore& heap) {

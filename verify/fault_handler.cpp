@@ -15,15 +15,18 @@ namespace {
 struct sigaction previous_action {};
 
 void pass_on(int signal, siginfo_t* info, void* context) {
-  if ((previous_action.sa_flags & SA_SIGINFO) != 0)
-    return previous_action.sa_sigaction(signal, info, context);
-  if (previous_action.sa_handler != SIG_DFL &&
-      previous_action.sa_handler != SIG_IGN) {  // NOLINT(performance-no-int-to-ptr)
-    return previous_action.sa_handler(signal);
+  const auto handler = previous_action.sa_handler;
+  const bool has_none =
+      handler == SIG_DFL || handler == SIG_IGN;  // NOLINT(performance-no-int-to-ptr)
+  if (has_none || (static_cast<unsigned>(previous_action.sa_flags) & SA_RESETHAND) != 0)
+    std::signal(signal, SIG_DFL);
+  if (has_none) {
+    std::raise(signal);
+  } else if ((previous_action.sa_flags & SA_SIGINFO) != 0) {
+    previous_action.sa_sigaction(signal, info, context);
+  } else {
+    handler(signal);
   }
-  // It is delivered when this handler returns.
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
 }
 
 // The fault is in the embedder's use of a closure, not in the allocator, and the process is about
@@ -57,8 +60,9 @@ void install_fault_handler() {
     sigaction(SIGSEGV, nullptr, &previous_action);
     struct sigaction action {};
     action.sa_sigaction = on_fault;
-    // A host that catches stack overflow needs its other stack.
-    action.sa_flags = SA_SIGINFO | (previous_action.sa_flags & SA_ONSTACK);
+    // The host's handler runs as it would have: on its other stack, and with its own mask.
+    action.sa_flags = SA_SIGINFO | (previous_action.sa_flags & (SA_ONSTACK | SA_NODEFER));
+    action.sa_mask = previous_action.sa_mask;
     sigaction(SIGSEGV, &action, nullptr);
   });
 }

@@ -2,6 +2,7 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_format.h>
 #include <algorithm>
+#include "gc/memory/chunk_map.hpp"
 #include "gc/weak/ephemerons.hpp"
 #include "thunkery/detail/thunk_state.hpp"
 #include "verify/names.hpp"
@@ -32,7 +33,10 @@ Field bytes_of(const Closure& closure) {
 Field field_for(Value value, std::string label) {
   if (value.is_immediate()) return {absl::StrFormat("%s%d", label, value.as_integer())};
   if (const Closure* target = readable_closure(value.address())) return {std::move(label), target};
-  return {absl::StrFormat("%s<invalid %#x>", label, value.bits())};
+  const gc::Block* block = gc::find_block(value.address());
+  const bool is_stale = block != nullptr &&
+                        (block->use == gc::BlockUse::free || block->use == gc::BlockUse::held_back);
+  return {absl::StrFormat("%s<%s %#x>", label, is_stale ? "stale" : "invalid", value.bits())};
 }
 
 std::vector<Field> fields_of(const Closure& closure) {

@@ -65,9 +65,9 @@ std::string describe(const Closure& closure) {
   if (!is_mapped || address % word_size != 0 || !looks_like_info_ptr(*pointer_to<Word>(address)))
     return nullptr;
   const auto* closure = pointer_to<const Closure>(address);
-  return block == nullptr || size_within(*closure, (block->end() - address) / word_size) != 0
-             ? closure
-             : nullptr;
+  const std::size_t room = block != nullptr ? (block->end() - address) / word_size
+                                            : registered_statics().words_of(address);
+  return size_within(*closure, room) != 0 ? closure : nullptr;
 }
 
 std::string decode(Word word) {

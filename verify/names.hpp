@@ -5,7 +5,6 @@
 #include <string>
 #include <string_view>
 #include "thunkery/closure.hpp"
-#include "thunkery/entry.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 
@@ -15,8 +14,7 @@ inline constexpr auto unwritten = static_cast<Word>(0xBAAD'F00D'0000'BAA0);
 /// Names come from the embedder, and must not break a report's lines.
 std::string printable(std::string_view name);
 
-#define THUNKERY_QUOTE_EXPANDED(macro) THUNKERY_QUOTE(macro)
-inline constexpr const char* variant_namespace = THUNKERY_QUOTE_EXPANDED(THUNKERY_VARIANT) "::";
+inline constexpr const char* variant_namespace = THK_QUOTE(THUNKERY_VARIANT) "::";
 
 /// A symbol as the embedder would write it.
 std::string without_variant(std::string_view symbol);

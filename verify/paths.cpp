@@ -31,6 +31,13 @@ PathFinder::PathFinder(const gc::HeapCore& heap, const ClosureIndex& index, cons
       [&](const Value& slot) { reach(slot, root("a stable pointer to a static")); });
 }
 
+// These come last, since one may be only a stale word, or the very value that is being asked about.
+bool PathFinder::reach_ambiguous_roots() {
+  const Edge edge = root(std::string{ambiguous_roots_name});
+  for (const Value closure : heap_.ambiguous_roots.closures()) reach(closure, edge);
+  return !pending_.empty();
+}
+
 PathFinder::Edge PathFinder::root(std::string name) {
   roots_.push_back(std::move(name));
   return {nullptr, roots_.size() - 1};
@@ -128,7 +135,7 @@ std::string PathFinder::text_of(Edge edge) const {
 
 std::vector<std::string> PathFinder::path_to(Address address) {
   for (; !reached_.contains(address); pending_.pop_front()) {
-    if (pending_.empty()) return {};
+    if (pending_.empty() && !reach_ambiguous_roots()) return {};
     expand(*pending_.front());
   }
   std::vector<Edge> edges{reached_.at(address)};
@@ -154,7 +161,7 @@ std::vector<std::string> retaining_path(Heap& heap, Value value) {
   gc::Attachment* self = verifier::inside_attachment(heap.core());
   std::optional<detail::KeepAlive> keep;
   if (self != nullptr) keep.emplace(self->registers, std::span{&value, 1});
-  const gc::Pause pause{heap.core(), self};
+  const verifier::Inspection inspection{heap.core()};
   heap.core().publish();
   verifier::Findings unreported;
   const verifier::ClosureIndex index{heap.core(), unreported};

@@ -37,6 +37,8 @@ class PathFinder {
   void reach(const Closure& closure, Edge edge);
   void reach_frames(const void* stack, Edge edge);
   void reach_srt(Code* code, Edge edge);
+  /// False if that leads to nothing new.
+  bool reach_ambiguous_roots();
   void expand(const Closure& closure);
   [[nodiscard]] std::string text_of(Edge edge) const;
 

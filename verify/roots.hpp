@@ -7,7 +7,9 @@
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 
-/// Requires a Pause.
+inline constexpr std::string_view ambiguous_roots_name = "what the latest conservative scan found";
+
+/// The precise ones. Requires a Pause.
 void for_each_root(const gc::HeapCore& heap,
                    absl::FunctionRef<void(const Owner&, const Value&, Seen)> visit);
 

@@ -1,15 +1,23 @@
 #include "verify/statics.hpp"
+#include <absl/strings/str_format.h>
 #include "closures/registry.hpp"
 #include "closures/static_references.hpp"
 #include "thunkery/detail/thunk_state.hpp"
 #include "verify/headers.hpp"
+#include "verify/names.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 
 namespace {
 
-void check_static(const Closure& closure, SlotChecker& slots, Findings& findings) {
+void check_static(const Closure& closure, std::size_t words, SlotChecker& slots,
+                  Findings& findings) {
   if (!check_header(closure, false, nullptr, findings)) return;
+  if (size_within(closure, words) != words) {
+    return findings.bad_header(
+        Invariant::closure_overrun, closure, nullptr,
+        absl::StrFormat("starts %s, which was registered with %d words", describe(closure), words));
+  }
   const Owner owner{.closure = &closure, .root = {}};
   const Value* state = is_thunk(closure.info()->kind) ? closure.fields() : nullptr;
   closure.for_each_slot([&](const Value& slot) {
@@ -34,8 +42,8 @@ void check_srt(const Srt& table, Findings& findings) {
 }  // namespace
 
 void check_statics(SlotChecker& slots, Findings& findings) {
-  for (const Address address : registered_statics().members()) {
-    check_static(*pointer_to<const Closure>(address), slots, findings);
+  for (const auto& [address, words] : registered_statics().members()) {
+    check_static(*pointer_to<const Closure>(address), words, slots, findings);
   }
   static_references().visit_all_tables([&](const Srt& table) { check_srt(table, findings); });
 }

@@ -14,6 +14,7 @@
 #include "verify/roots.hpp"
 #include "verify/slot_checker.hpp"
 #include "verify/special_kinds.hpp"
+#include "verify/stack_records.hpp"
 #include "verify/stacks.hpp"
 #include "verify/statics.hpp"
 
@@ -22,18 +23,31 @@ namespace thunkery::inline THUNKERY_VARIANT {
 namespace verifier {
 namespace {
 
-/// With `verify`, fresh memory has a pattern, so a write past the newest closure of a block shows.
-void check_unused_nursery(const gc::HeapCore& heap, const ClosureIndex& index, Findings& findings) {
-  for (const gc::Block& block : heap.generations.nursery) {
-    const Address end = block.use == gc::BlockUse::large
-                            ? block.start + block.large_bytes
-                            : block.address_of_word(block.occupied_words);
-    if (end == block.end() || *pointer_to<Word>(end) == unwritten) continue;
+/// With `verify`, fresh memory has a pattern, so a write past the last closure in it shows.
+void check_unused_ends(const gc::HeapCore& heap, const ClosureIndex& index, Findings& findings) {
+  const auto check = [&](const gc::Block& block, Address end) {
+    if (end == block.end() || *pointer_to<Word>(end) == unwritten) return;
     if (const Closure* last = index.closure_around(block, end - 1)) {
       findings.bad_slot(Invariant::write_past_end, {.closure = last, .root = {}},
                         *pointer_to<Value>(end),
                         "is past the closure's end, in memory that has not been allocated");
     }
+  };
+  for (const gc::Block& block : heap.generations.nursery) {
+    if (block.use != gc::BlockUse::large) check(block, block.address_of_word(block.occupied_words));
+  }
+  heap.generations.for_each_block([&](const gc::Block& block) {
+    if (block.use == gc::BlockUse::large) check(block, block.start + block.large_bytes);
+  });
+}
+
+/// The native memory that led to them cannot be brought up to date, so they must have stayed.
+void check_ambiguous_roots(const gc::HeapCore& heap, const ClosureIndex& index,
+                           Findings& findings) {
+  for (const Value& root : heap.ambiguous_roots.closures()) {
+    if (index.closure_at(root) != nullptr || index.is_unreadable(root.address())) continue;
+    findings.bad_slot(Invariant::stale_pointer, {.root = ambiguous_roots_name}, root,
+                      "was found by conservative scanning, and has not stayed in place");
   }
 }
 
@@ -85,7 +99,8 @@ void check_contents(const gc::HeapCore& heap, const ClosureIndex& index, Warning
         ? check_closures<Warnings::wanted>(block, index, slots, special, hidden)
         : check_closures<Warnings::unwanted>(block, index, slots, special, hidden);
   });
-  if (heap.options.verify) check_unused_nursery(heap, index, findings);
+  if (heap.options.verify) check_unused_ends(heap, index, findings);
+  check_ambiguous_roots(heap, index, findings);
   StackChecker stacks{heap, slots, findings};
   stacks.check_frames();
   for_each_root(heap, [&](const Owner& owner, const Value& root, Seen seen) {
@@ -116,7 +131,8 @@ void check_contents(const gc::HeapCore& heap, const ClosureIndex& index, Warning
 std::vector<Violation> verify_core(gc::HeapCore& heap, Warnings warnings) {
   heap.publish();
   Findings findings;
-  check_accounting(heap, findings);
+  check_stack_records(heap, findings);
+  if (findings.empty()) check_accounting(heap, findings);
   // The other checks rely on the descriptors.
   if (!findings.empty()) return findings.take();
   const ClosureIndex index{heap, findings};
@@ -135,15 +151,19 @@ std::vector<Violation> verify_core(gc::HeapCore& heap, Warnings warnings) {
   return violations;
 }
 
+Inspection::Inspection(gc::HeapCore& heap) {
+  if (!heap.world.is_stopped_by_caller()) pause_.emplace(heap, inside_attachment(heap));
+}
+
 gc::Attachment* inside_attachment(const gc::HeapCore& heap) {
   gc::Attachment* self = heap.world.of_this_thread();
-  return self != nullptr && self->registers.is_inside ? self : nullptr;
+  return self != nullptr && thk_is_inside(&self->registers) ? self : nullptr;
 }
 
 }  // namespace verifier
 
 std::vector<Violation> verify(Heap& heap) {
-  const gc::Pause pause{heap.core(), verifier::inside_attachment(heap.core())};
+  const verifier::Inspection inspection{heap.core()};
   std::vector<Violation> violations =
       verifier::verify_core(heap.core(), verifier::Warnings::wanted);
   verifier::Debugger::add_backtraces(heap.core(), violations);

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "thunkery/thunkery.hpp"
+#include "workloads/c/workloads.h"
 
 namespace workloads {
 
@@ -26,9 +27,15 @@ struct Workload {
   Checksum (*run)(thunkery::Mutator&, Size);
   /// Beyond this its arithmetic would overflow.
   Size max_size;
+  bool needs_conservative_roots = false;
 };
 
-inline constexpr std::array<Workload, 7> all{{
+template <Checksum (*Run)(thk_mutator*, Size)>
+Checksum in_c(thunkery::Mutator& mutator, Size n) {
+  return Run(&mutator.registers(), n);
+}
+
+inline constexpr std::array<Workload, 11> all{{
     {"lists", lists, 2'000'000'000},
     {"sieve", sieve, 50'000'000},
     {"trees", trees, 28},
@@ -36,6 +43,10 @@ inline constexpr std::array<Workload, 7> all{{
     {"table", table, 2'000'000'000},
     {"queue", queue, 2'000'000'000},
     {"deep", deep, 2'000'000'000},
+    {"c-trees", in_c<precise_trees>, 28},
+    {"c-map", in_c<precise_map>, 2'000'000'000},
+    {"conservative-trees", in_c<conservative_trees>, 28, true},
+    {"conservative-map", in_c<conservative_map>, 2'000'000'000, true},
 }};
 
 }  // namespace workloads

@@ -18,10 +18,10 @@ std::strong_ordering compare_magnitudes(const Operand& a, const Operand& b) {
 
 /// With a long divisor, GMP finds a quotient twice as fast if it need not find the remainder too.
 /// Only its `mpz` layer offers that.
-Value quotient_alone(Mutator& mutator, std::span<Value> operands, detail::Rounding rounding) {
+Value quotient_alone(Mutator& mutator, std::span<Value> operands, bool rounds_down) {
   mpz_class quotient;
-  (rounding == detail::Rounding::down ? mpz_fdiv_q : mpz_tdiv_q)(
-      quotient.get_mpz_t(), Operand{operands[0]}.as_mpz(), Operand{operands[1]}.as_mpz());
+  (rounds_down ? mpz_fdiv_q : mpz_tdiv_q)(quotient.get_mpz_t(), Operand{operands[0]}.as_mpz(),
+                                          Operand{operands[1]}.as_mpz());
   const auto size = static_cast<mp_size_t>(mpz_size(quotient.get_mpz_t()));
   Result result{mutator, size};
   std::copy_n(mpz_limbs_read(quotient.get_mpz_t()), size, result.limbs());
@@ -72,15 +72,16 @@ Value detail::multiply(Mutator& mutator, std::span<Value> operands) {
   return result.finish(a.negative != b.negative);
 }
 
-Value detail::divide(Mutator& mutator, std::span<Value> operands, Rounding rounding, Part part) {
+Value detail::divide(Mutator& mutator, std::span<Value> operands, thk_division division) {
+  const bool wants_quotient = division == THK_QUOT || division == THK_DIV;
+  const bool rounds_down = division == THK_DIV || division == THK_MOD;
   const mp_size_t dividend_size = Operand{operands[0]}.size;
   const mp_size_t remainder_size = Operand{operands[1]}.size;
   if (remainder_size == 0) throw std::domain_error{"thunkery: division by zero"};
-  if (part == Part::quotient && remainder_size > 16)
-    return quotient_alone(mutator, operands, rounding);
+  if (wants_quotient && remainder_size > 16) return quotient_alone(mutator, operands, rounds_down);
   // With a limb to spare, for rounding down.
   const mp_size_t quotient_size = std::max<mp_size_t>(dividend_size - remainder_size + 1, 0) + 1;
-  const bool wants_quotient = part == Part::quotient;
+
   absl::FixedArray<mp_limb_t> unwanted(
       static_cast<std::size_t>(wants_quotient ? remainder_size : quotient_size));
   Result result{mutator, wants_quotient ? quotient_size : remainder_size};
@@ -97,12 +98,12 @@ Value detail::divide(Mutator& mutator, std::span<Value> operands, Rounding round
   }
 
   const bool signs_differ = a.negative != b.negative;
-  if (rounding == Rounding::down && signs_differ && mpn_zero_p(remainder, b.size) == 0) {
+  if (rounds_down && signs_differ && mpn_zero_p(remainder, b.size) == 0) {
     mpn_add_1(quotient, quotient, quotient_size, 1);
     mpn_sub_n(remainder, b.limbs, remainder, b.size);
   }
   if (wants_quotient) return result.finish(signs_differ);
-  return result.finish(rounding == Rounding::down ? b.negative : a.negative);
+  return result.finish(rounds_down ? b.negative : a.negative);
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::big

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <climits>
 #include <stdexcept>
-#include "closures/errors.hpp"
+
 #include "thunkery/big_integer.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::big {
@@ -40,7 +40,8 @@ bool is_integer(Value value) {
 }
 
 void throw_not_an_integer(Value value) {
-  throw std::invalid_argument{absl::StrFormat("thunkery: %s is not an integer", name_of(value))};
+  throw std::invalid_argument{
+      absl::StrFormat("thunkery: %s is not an integer", value.closure()->info()->name())};
 }
 
 Result::Result(Mutator& mutator, mp_size_t capacity)

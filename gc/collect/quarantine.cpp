@@ -2,6 +2,7 @@
 #include <absl/cleanup/cleanup.h>
 #include <sys/mman.h>
 #include <algorithm>
+#include "closures/registry.hpp"
 #include "gc/memory/annotations.hpp"
 #include "gc/memory/chunk_map.hpp"
 #include "thunkery/closure.hpp"
@@ -13,20 +14,26 @@ namespace {
 /// It is even, so it is not a forwarding header, and it is no address.
 constexpr auto poison = static_cast<Word>(0xDEAD'DEAD'0000'DEA0);
 
-/// If the process has too many mappings for this, the block only goes unprotected.
-void set_access(const Block& block, int access) {
-  mprotect(pointer_to<void>(block.start), block.bytes(), access);
+/// False if the process has too many mappings for it.
+bool set_access(const Block& block, int access) {
+  return mprotect(pointer_to<void>(block.start), block.bytes(), access) == 0;
 }
 
-/// Calls `visit(Closure&)`, which leaves a true header, on each closure that the block had.
+/// Calls `visit(Closure&)`, which leaves a true header, on each closure that the block had. Dead
+/// ones have not been looked at by anything, so the walk of a run ends at a header that is bad.
 void for_each_former_closure(const Block& block, auto visit) {
   const BlockBitmap occupied = block.occupied();
   for (WordRun run = occupied.next_set_run(0); run.size() != 0;
        run = occupied.next_set_run(run.end)) {
     for (std::size_t word = run.begin; word < run.end;) {
       Closure& closure = *pointer_to<Closure>(block.address_of_word(word));
+      const Closure* whole = closure.is_forwarded() ? closure.forwarded() : &closure;
+      const Block* home = find_block(address_of(whole));
+      const bool is_readable = whole == &closure || (home != nullptr && home->holds_closures() &&
+                                                     address_of(whole) % word_size == 0);
+      if (!is_readable || !registered_tables().contains(whole->info().header())) break;
       visit(closure);
-      word += closure.size_in_words();
+      word += std::min(closure.size_in_words() - 1, words_per_block) + 1;
     }
   }
 }
@@ -68,28 +75,31 @@ void Quarantine::vacate(Block& block, std::uint64_t collection) {
   held_.push_back(block);
   while (held_.bytes() > capacity_ &&
          (*held_.begin()).vacated_in + (keeps_latest_whole_ ? 1 : 0) <= collection &&
-         held_.size() > 1) {
-    release_oldest();
+         held_.size() > 1 && release_oldest()) {
+    continue;
   }
 }
 
 void Quarantine::release_all() {
-  while (!held_.empty()) release_oldest();
+  while (!held_.empty() && release_oldest()) continue;
 }
 
-void Quarantine::release_oldest() {
+bool Quarantine::release_oldest() {
+  if (protects_ && !set_access(*held_.begin(), PROT_READ | PROT_WRITE)) return false;
   Block& block = *held_.pop_front();
-  if (protects_) set_access(block, PROT_READ | PROT_WRITE);
   block.remembered().clear();
   pool_.release(block);
+  return true;
 }
 
 std::optional<Quarantine::Ghost> Quarantine::ghost_at(Address address) const {
   const Block& block = first_block_of(address);
   if (!protects_ || block.use != BlockUse::held_back) return std::nullopt;
-  set_access(block, PROT_READ);
-  const absl::Cleanup protect_again = [&] { set_access(block, PROT_NONE); };
   Ghost ghost{.closure = 0, .info = Info{0}, .collection = block.vacated_in, .was_moved = false};
+  // Several threads can fault at once.
+  const std::scoped_lock lock{reading_};
+  if (!set_access(block, PROT_READ)) return ghost;
+  const absl::Cleanup protect_again = [&] { set_access(block, PROT_NONE); };
   for_each_former_closure(block, [&](const Closure& closure) {
     if (address - address_of(&closure) >= closure.size_in_words() * word_size) return;
     ghost.closure = address_of(&closure);

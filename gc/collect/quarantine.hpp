@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <optional>
 #include "gc/memory/block_pool.hpp"
 #include "thunkery/info_table.hpp"
@@ -35,13 +36,15 @@ class Quarantine {
   [[nodiscard]] std::optional<Ghost> ghost_at(Address address) const;
 
  private:
-  void release_oldest();
+  /// False if it cannot be made accessible again.
+  bool release_oldest();
 
   BlockPool& pool_;
   bool protects_;
   bool keeps_latest_whole_;
   std::size_t capacity_;
   BlockList held_;
+  mutable std::mutex reading_;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

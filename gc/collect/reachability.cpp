@@ -49,6 +49,7 @@ class TracingWith final : public Tracing, public RootVisitor {
 
   /// The roots that the embedder's code does not show.
   void add_heap_roots(Extent extent) {
+    for (Value& closure : heap_.ambiguous_roots.closures()) tracer_.add_ambiguous_root(closure);
     if (traces_old(extent)) {
       for (const Block& block : heap_.handles.blocks()) {
         for (Value& slot : HandleTable::slots_of(block)) tracer_.add_heap_root(slot);
@@ -114,7 +115,7 @@ void trace_roots(HeapCore& heap, Extent extent, TracingWith<Check>& tracing, Dis
   heap.world.for_each([&](const MutatorCore& mutator) { mutator.visit_kept(visitor); });
   heap.raised.for_each(visitor);
   for (const ExternalRoots* roots : heap.external_roots) roots->visit(visitor);
-  outcome.external_roots = tracing.visited_bytes();
+  outcome.external_roots = tracing.visited_bytes() + heap.ambiguous_roots.scanned_bytes();
   finish_strong(tracing, found);
 }
 

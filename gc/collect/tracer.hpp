@@ -74,6 +74,14 @@ class Tracer {
     if (is_young && has(state_of(address_of(&slot)), BlockState::old)) remembered_.add(slot);
   }
 
+  /// For a closure in a block that is being marked, given with a tag even if it is a thunk.
+  void add_ambiguous_root(Value& closure) {
+    Value thunk = Value::pointer(closure.closure(), Tag::unknown);
+    // A selector must have been tried before it is traced, and a blackhole needs its frames.
+    if (is_thunk(closure.closure()->info()->kind)) shorten(thunk);
+    add_root(closure);
+  }
+
   /// Brings every root so far up to date.
   void flush() { drain(0); }
 

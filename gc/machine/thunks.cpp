@@ -19,7 +19,7 @@ using detail::UpdateFrame;
 bool share_update_frame(Mutator& mutator, Value thunk) {
   const Closure& top = detail::top_frame(mutator);
   if (!gc::is_any_of<UpdateFrame>(top)) return false;
-  detail::update(mutator, thunk, gc::read_frame<UpdateFrame>(top).thunk);
+  thk_update(thunk, gc::read_frame<UpdateFrame>(top).thunk);
   return true;
 }
 
@@ -39,7 +39,7 @@ bool make_way(Mutator& mutator, Value& thunk, bool is_resumable, std::size_t byt
   detail::Registers& registers = mutator.registers();
   const detail::KeepAlive keep{registers, {&thunk, 1}};
   if (is_resumable && !mutator.core().machine().can_start_a_thunk()) return false;
-  if (registers.sp - bytes < registers.stack_limit) mutator.core().grow_stack_or_collect(bytes);
+  if (!thk_frame_fits(&registers, bytes)) mutator.core().grow_stack_or_collect(bytes);
   return true;
 }
 
@@ -65,10 +65,6 @@ std::optional<Value> value_of_caf(Mutator& mutator, Value caf, std::optional<Val
 
 }  // namespace
 
-void detail::update_old(Mutator& mutator, Value thunk, Value state) noexcept {
-  store_slot(mutator, thunk, thunk_state(thunk.bits()), state);
-}
-
 detail::Claim detail::claim_slowly(Mutator& mutator, Value thunk, Info frame) {
   if (!is_unevaluated(load_state(thunk))) return {thunk, false};
   const Info info = thunk.closure()->info();
@@ -79,21 +75,20 @@ detail::Claim detail::claim_slowly(Mutator& mutator, Value thunk, Info frame) {
   // A collection evaluates selectors, so this may be any other value by now.
   if (thunk.is_evaluated() || thunk.closure()->info() != info) return {thunk, false};
 
-  const Value state =
-      is_in_tail_position ? top_frame(mutator).fields()[0] : mutator.registers().blackhole;
+  const Value state = is_in_tail_position ? top_frame(mutator).fields()[0]
+                                          : mutator.core().machine().stack().blackhole();
   before_storing(thunk, thunk_state(thunk.bits()), state);
   if (!claim_state(mutator, thunk, state)) return {thunk, false};
   if (is_in_tail_position) return {thunk, true};
-  mutator.registers().sp -= bytes;
-  *Closure::create(mutator.registers().sp, frame)->fields() = thunk;
+  thk_push_value_frame(&mutator.registers(), mutator.registers().sp - bytes, frame, thunk);
   return {thunk, true};
 }
 
-Value detail::peek_slowly(Value thunk) noexcept {
+extern "C" thk_value thk_peek_slowly(thk_value thunk) noexcept {
   Value value = thunk;
   while (!value.is_evaluated() && is_thunk(value.closure()->info()->kind)) {
-    const Value state = load_state(value);
-    if (!is_indirection(state)) return value;
+    const Value state = detail::load_state(value);
+    if (!detail::is_indirection(state)) return value;
     value = state;
   }
   return value.is_evaluated() ? value : value.closure()->value();
@@ -107,13 +102,17 @@ Step detail::evaluate_slowly(Mutator& mutator, Value value) {
   return mutator.core().machine().enter_blackhole(value);
 }
 
-Step detail::hand_over(Mutator& mutator, Value thunk, Value value) {
-  if (!share_update_frame(mutator, thunk)) {
+extern "C" void thk_update_old(thk_value thunk, thk_value state) noexcept {
+  thk_before_storing(thunk, thk_thunk_state(thunk), state);
+  thk_publish(thk_thunk_state(thunk), state);
+}
+
+extern "C" thk_step thk_hand_over(thk_mutator* mutator, thk_value thunk, thk_value value) noexcept {
+  if (!share_update_frame(Mutator::of(mutator), thunk)) {
     // The restart frame has just been popped from here.
-    mutator.registers().sp -= FrameAccess<UpdateFrame>::bytes;
-    FrameAccess<UpdateFrame>::write(mutator.registers().sp, thunk);
+    thk_push_value_frame(mutator, mutator->sp - THK_VALUE_FRAME_BYTES, thk_own.update_frame, thunk);
   }
-  return evaluate(mutator, value);
+  return thk_evaluate_step(mutator, value);
 }
 
 THUNKERY_ENTRY(detail::UpdateFrame, mutator, value) {

@@ -2,9 +2,10 @@
 #include <stdexcept>
 #include <utility>
 #include "gc/machine/exceptions.hpp"
-#include "gc/machine/native_stack.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/stacks/frames.hpp"
+#include "gc/threads/native_stack.hpp"
+#include "thunkery/c_boundary.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
@@ -42,7 +43,7 @@ Machine::~Machine() {
     : machine{its_machine},
       outer{machine.run_},
       home{*machine.current_},
-      top_before{machine.registers_.segment, machine.registers_.sp} {
+      top_before{pointer_to<StackSegment>(machine.registers_.segment), machine.registers_.sp} {
   if (outer != nullptr) {
     depth = outer->depth + 1;
     // The outer step will not end soon after all.
@@ -57,7 +58,7 @@ Machine::~Machine() {
 }
 
 [[gnu::always_inline]] inline Machine::Run::~Run() {
-  if (machine.registers_.segment == top_before.segment) [[likely]] {
+  if (machine.registers_.segment == address_of(top_before.segment)) [[likely]] {
     machine.registers_.sp = top_before.address;
   } else {
     machine.switch_to(home);
@@ -79,9 +80,12 @@ Machine::~Machine() {
     try {
       if (start != nullptr) step = std::exchange(start, nullptr)(context);
       while (true) {
-        while (address_of(step.code) > mutator.registers().trap.load(std::memory_order_relaxed)) {
+        while (address_of(step.code) > mutator.registers().trap.load(__ATOMIC_RELAXED)) {
           run.code_before = std::exchange(run.code, step.code);
           step = step.code(mutator, step.value);
+        }
+        if (step.code == nullptr && step.value.bits() == 0) [[unlikely]] {
+          rethrow_last_error();
         }
         if (step.code == nullptr && run.deferred == nullptr) break;
         step = serve_trap(step);

@@ -56,7 +56,7 @@ class Machine::Unwinder {
     thunk.closure()->for_each_slot([&](Value& slot) {
       if (&slot != &detail::thunk_state(thunk.bits())) slot = {};
     });
-    detail::update(machine_.mutator_, thunk, *raiser_);
+    thk_update(thunk, *raiser_);
   }
 
   Value make_raiser() {

@@ -1,6 +1,7 @@
-// Telling AddressSanitizer and Valgrind which of the heap's memory is free.
+// Working with AddressSanitizer and Valgrind.
 #pragma once
 
+#include <absl/functional/function_ref.h>
 #include <cstddef>
 #include "gc/memory/block.hpp"
 
@@ -10,5 +11,18 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 void mark_free(Address start, std::size_t bytes) noexcept;
 void mark_in_use(Address start, std::size_t bytes) noexcept;
 void mark_holes_free(const Block& block) noexcept;
+
+/// While one exists, Valgrind reports nothing that this thread does.
+struct Unreported {
+  Unreported() noexcept;
+  ~Unreported();
+  Unreported(const Unreported&) = delete;
+  Unreported& operator=(const Unreported&) = delete;
+};
+
+/// AddressSanitizer may keep a function's variables off the stack. This shows those of the frames
+/// in a part of the calling thread's stack.
+void for_each_fake_frame(Address begin, Address end,
+                         absl::FunctionRef<void(Address, Address)> visit);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -9,8 +9,6 @@
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
-class HeapCore;
-
 inline constexpr std::size_t blocks_per_chunk = chunk_size / block_size;
 inline constexpr std::size_t words_per_chunk = chunk_size / word_size;
 
@@ -53,7 +51,7 @@ struct Block {
   Block* next_queued;
   /// In the remembered set, which a block is in exactly when `cards` is not zero.
   Block* next_remembered;
-  std::uint64_t cards;
+  alignas(8) std::uint64_t cards;
   /// What a large closure takes of its blocks.
   std::size_t large_bytes;
   /// The collection that emptied a block that is held back.
@@ -115,7 +113,7 @@ struct Chunk {
   std::array<Block, blocks_per_chunk> blocks;
   std::array<std::uint64_t, words_per_chunk / 64> occupied;
   /// The slots in the remembered set.
-  std::array<std::uint64_t, words_per_chunk / 64> remembered;
+  alignas(8) std::array<std::uint64_t, words_per_chunk / 64> remembered;
 };
 
 static_assert(blocks_per_chunk == 64 && words_per_block <= UINT16_MAX);

@@ -4,11 +4,10 @@
 
 #include "closures/side_memory.hpp"
 
+constinit thk_leaf thk_default_leaf{};
+constinit thk_atomic thk_leaf_distances[THK_LEAF_COUNT]{};  // NOLINT(modernize-avoid-c-arrays)
+
 namespace thunkery::inline THUNKERY_VARIANT {
-
-constinit detail::ChunkMapLeaf detail::default_leaf{};
-constinit decltype(detail::leaf_distances) detail::leaf_distances{};
-
 namespace gc {
 namespace {
 
@@ -17,11 +16,11 @@ bool ensure_leaf(Address address) {
   if (word_size < 8) return true;
   static constinit std::mutex mutex;
   const std::scoped_lock lock{mutex};
-  std::atomic<Address>& distance = detail::leaf_distances[detail::leaf_index(address)];
-  if (distance != 0) return true;
-  auto leaf = make_zeroed<detail::ChunkMapLeaf>();
+  thk_atomic& distance = *thk_distance_to_leaf(address);
+  if (distance.load() != 0) return true;
+  auto leaf = make_zeroed<thk_leaf>();
   if (leaf == nullptr) return false;
-  distance = address_of(leaf.release()) - address_of(&detail::default_leaf);
+  distance.store(address_of(leaf.release()) - address_of(&thk_default_leaf));
   return true;
 }
 
@@ -30,8 +29,7 @@ bool ensure_leaf(Address address) {
 bool add_to_map(Chunk& chunk) noexcept {
   if (!ensure_leaf(chunk.start)) return false;
   chunk_entry(chunk.start) = &chunk;
-  detail::leaf_of(chunk.start).remembered[detail::chunk_index(chunk.start)] =
-      chunk.remembered.data();
+  thk_leaf_of(chunk.start)->remembered[thk_chunk_index(chunk.start)] = chunk.remembered.data();
   return true;
 }
 

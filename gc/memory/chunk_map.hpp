@@ -6,7 +6,7 @@
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
 inline Chunk*& chunk_entry(Address address) {
-  return detail::leaf_of(address).chunks[detail::chunk_index(address)];
+  return reinterpret_cast<Chunk*&>(thk_leaf_of(address)->chunks[thk_chunk_index(address)]);
 }
 
 /// Requires an address in a heap.

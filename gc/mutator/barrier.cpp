@@ -30,15 +30,15 @@ void write_elements(Ref<Array> array, std::size_t start, std::size_t count, auto
 
 }  // namespace
 
-void detail::remember(const Value& slot) noexcept {
-  gc::Block& block = gc::block_of(address_of(&slot));
-  remembered_set_of(block).add(block, slot);
+extern "C" void thk_remember(const thk_value* slot) noexcept {
+  gc::Block& block = gc::block_of(address_of(slot));
+  remembered_set_of(block).add(block, *reinterpret_cast<const Value*>(slot));
 }
 
 void detail::remember_fields(const Closure& closure) {
   if (state_of(address_of(&closure)) != BlockState::old) return;
   closure.for_each_slot([](const Value& slot) {
-    if (is_young(slot)) remember(slot);
+    if (is_young(slot)) thk_remember(to_c(slot));
   });
 }
 

@@ -12,7 +12,7 @@
 namespace thunkery::inline THUNKERY_VARIANT {
 
 Mutator::Mutator(Heap& heap)
-    : heap_{heap}, core_{std::make_unique<gc::MutatorCore>(*this, heap.core())} {}
+    : thk_mutator{}, heap_{heap}, core_{std::make_unique<gc::MutatorCore>(*this, heap.core())} {}
 
 Mutator::~Mutator() {
   if (!detail::is_inside(*this)) detail::enter(*this);
@@ -66,16 +66,15 @@ Callback::Callback(Heap& heap) {
   enter(own != nullptr ? own->mutator.mutator() : attached_.emplace(heap));
 }
 
-void detail::enter_slowly(Mutator& mutator) noexcept {
-  mutator.core().stop_if_asked();
-  mutator.core().restore_limit();
-  if (mutator.registers().checks_uses) mutator.core().machine().stack().restore_stack_limits();
+extern "C" void thk_leave_slowly(thk_mutator* mutator) noexcept {
+  Mutator::of(mutator).core().leave_carefully();
 }
 
-void detail::fail_all_checks(Mutator& mutator) noexcept {
-  Registers& registers = mutator.registers();
-  registers.limit = registers.quiet_limit = 0;
-  registers.stack_limit = registers.update_limit = UINTPTR_MAX;
+extern "C" void thk_reenter_slowly(thk_mutator* mutator) noexcept {
+  gc::MutatorCore& core = Mutator::of(mutator).core();
+  core.stop_if_asked();
+  core.restore_limit();
+  if (mutator->leaving_needs_care) core.machine().stack().restore_stack_limits();
 }
 
 Address detail::claim_slowly(Mutator& mutator, std::span<Value> kept, std::size_t bytes,

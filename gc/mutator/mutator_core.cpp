@@ -21,10 +21,11 @@ MutatorCore::MutatorCore(Mutator& mutator, HeapCore& heap)
     : mutator_{mutator},
       registers_{mutator.registers()},
       heap_{heap},
-      attachment_{heap.world, *this, registers_},
+      attachment_{heap.world, *this, registers_,
+                  heap.options.conservative ? &heap.native_ranges : nullptr},
       handlers_{mutator, attachment_.limit},
       machine_{mutator, *this, heap} {
-  registers_.checks_uses = heap.find_observer(&Observer::checks_uses) != nullptr;
+  registers_.leaving_needs_care = checks_uses_ || heap.options.conservative;
   set_area(nullptr);
   heap.admit(attachment_);
   restore_limit();
@@ -183,6 +184,21 @@ void MutatorCore::collect_if_stressed() {
   collect(major ? Extent::major : Extent::minor);
 }
 
+void MutatorCore::leave_carefully() noexcept {
+  if (attachment_.native_stack) attachment_.native_stack->save();
+  if (!checks_uses_) return;
+  // Every inline check then fails, so that a use from outside shows.
+  registers_.limit.store(0);
+  registers_.quiet_limit.store(0);
+  registers_.stack_limit = registers_.update_limit = UINTPTR_MAX;
+}
+
+void MutatorCore::visit_native_stack(NativeStack::Visit visit) {
+  if (attachment_.native_stack)
+    attachment_.native_stack->visit(
+        attachment_.thread == std::this_thread::get_id() && thk_is_inside(&registers_), visit);
+}
+
 void MutatorCore::stop_if_asked() {
   if (!limit().is_due(Reason::stop)) return;
   heap_.world.park(attachment_);
@@ -243,8 +259,8 @@ void MutatorCore::set_area(Block* block) {
 }
 
 void MutatorCore::visit_kept(RootVisitor& visitor) const {
-  for (const detail::KeepAlive* kept = registers_.kept; kept != nullptr; kept = kept->outer()) {
-    visitor(kept->values());
+  for (const thk_kept* kept = registers_.kept; kept != nullptr; kept = kept->outer) {
+    visitor(detail::from_c(kept->values, kept->count));
   }
 }
 

@@ -36,8 +36,11 @@ class MutatorCore {
 
   /// Reports a `use`, such as "an allocation", from inside a foreign call.
   void require_inside(const char* use) {
-    if (!registers_.is_inside.load(std::memory_order_relaxed)) report_use_from_outside(use);
+    if (!thk_is_inside(&registers_)) report_use_from_outside(use);
   }
+
+  /// Before a foreign call, if `leaving_needs_care`.
+  void leave_carefully() noexcept;
 
   /// Async-signal-safe.
   void request(Reason reason) noexcept { limit().request(reason); }
@@ -60,6 +63,7 @@ class MutatorCore {
   void give_up_area();
   /// Shows the values that slow paths are keeping alive for their callers.
   void visit_kept(RootVisitor& visitor) const;
+  void visit_native_stack(NativeStack::Visit visit);
 
   [[nodiscard]] std::size_t unpublished_bytes() const { return registers_.hp - published_; }
   [[nodiscard]] MutatorId id() const { return attachment_.id; }
@@ -94,6 +98,7 @@ class MutatorCore {
   Handlers handlers_;
   Machine machine_;
 
+  bool checks_uses_ = heap_.find_observer(&Observer::checks_uses) != nullptr;
   Observer* allocation_watcher_ = heap_.find_observer(&Observer::watches_allocation);
   Block* area_ = nullptr;
   /// The true end of the area, which the limit equals unless someone wants attention.

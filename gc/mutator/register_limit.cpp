@@ -38,7 +38,7 @@ void RegisterLimit::on_signal(int /*signal*/, siginfo_t* /*info*/, void* context
   const RegisterLimit* self = of_this_thread;
   if (self == nullptr) return;
   const detail::Registers& registers = self->mutator_.registers();
-  if (registers.in_managed_code != 0 && registers.limit_mask == 0) {
+  if (registers.in_managed_code.load() != 0 && registers.limit_mask.load() == 0) {
     static_cast<ucontext_t*>(context)->uc_mcontext.gregs[self->limit_register_] = 0;
   }
 }

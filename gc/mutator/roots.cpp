@@ -10,6 +10,7 @@
 #include "closures/registry.hpp"
 #include "closures/static_references.hpp"
 #include "gc/heap_core.hpp"
+#include "thunkery/conservative.hpp"
 #include "thunkery/stable_pointer.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
@@ -112,6 +113,17 @@ ExternalRoots::ExternalRoots(Heap& heap, std::string name,
   if (!callback_) throw std::invalid_argument{"thunkery: the root callback is empty"};
   const std::scoped_lock lock{heap.core().mutex};
   heap.core().external_roots.push_back(this);
+}
+
+ConservativeRoots::ConservativeRoots(Heap& heap, std::span<const std::byte> range)
+    : heap_{heap},
+      key_{heap.core().native_ranges.add(
+          {address_of(range.data()), address_of(range.data()) + range.size()})} {}
+
+ConservativeRoots::~ConservativeRoots() { heap_.core().native_ranges.remove(key_); }
+
+void ConservativeRoots::skip_below(const void* address) {
+  heap_.core().native_ranges.skip_below(key_, address_of(address));
 }
 
 ExternalRoots::~ExternalRoots() {

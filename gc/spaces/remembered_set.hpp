@@ -51,7 +51,8 @@ class RememberedSet {
 
   [[nodiscard]] static bool contains(const Value& slot) {
     const std::size_t card = word_in_block(address_of(&slot)) / words_per_card;
-    return (block_of(address_of(&slot)).cards >> card & 1U) != 0 && detail::is_remembered(slot);
+    return (block_of(address_of(&slot)).cards >> card & 1U) != 0 &&
+           thk_is_remembered(detail::to_c(slot));
   }
 
   /// Empties the set, calling `visit(Value&)` on each slot. That may add slots again.

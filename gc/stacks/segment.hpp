@@ -19,7 +19,8 @@ constexpr std::size_t bytes_in(SizeClass size) {
   return segment_sizes[static_cast<std::size_t>(size)];
 }
 
-class StackCore;
+/// Opens each record, so that the verifier sees a closure overflow into the block after its own.
+inline constexpr auto stack_guard = static_cast<Word>(0x57AC'57AC'57AC'57AC);
 
 /// The header at the low end of a segment. Frames grow down towards it:
 ///
@@ -28,6 +29,7 @@ class StackCore;
 ///
 /// Returning to the link frame goes on in the segment below, so popping needs no check.
 struct StackSegment {
+  Word guard;
   StackSegment* below;
   StackCore* owner;
   /// Current in all but the top segment of a running stack, whose sp is in the registers.

@@ -32,7 +32,8 @@ StackCore::StackCore(StackSpace& space, SizeClass size)
     : size_{size},
       space_{space},
       top_{start_segment(address_of(this + 1), address_of(this) + bytes_in(size),
-                         info_of<BottomFrame>(), {nullptr, this, 0, 0, 0, size, true})} {}
+                         info_of<BottomFrame>(),
+                         {stack_guard, nullptr, this, 0, 0, 0, size, true})} {}
 
 StackCore::~StackCore() {
   while (top_ != nullptr) top_ = free_segment(*top_);
@@ -42,7 +43,7 @@ void StackCore::start_running(detail::Registers& registers, MutatorId runner) {
   last_runner_.store(runner, std::memory_order_relaxed);
   status_.store(Status::running, std::memory_order_release);
   registers_ = &registers;
-  registers.blackhole = blackhole();
+  registers.blackhole = blackhole().bits();
   set_top(*top_);
 }
 
@@ -78,7 +79,7 @@ Address StackCore::make_room(std::size_t bytes, Ceiling ceiling) {
     if (memory == 0) return 0;
     top_->sp = top().address;
     set_top(*start_segment(memory, memory + bytes_in(size), info_of<LinkFrame>(),
-                           {top_, this, 0, 0, top_->depth + 1, size, true}));
+                           {stack_guard, top_, this, 0, 0, top_->depth + 1, size, true}));
   }
   return top().address - bytes;
 }
@@ -175,7 +176,7 @@ void StackCore::restore_stack_limits() {
 void StackCore::set_top(StackSegment& segment) {
   top_ = &segment;
   if (registers_ == nullptr) return;
-  registers_->segment = &segment;
+  registers_->segment = address_of(&segment);
   registers_->sp = segment.sp;
   restore_stack_limits();
   touch(segment);

@@ -8,7 +8,7 @@
 #include "gc/stacks/segment.hpp"
 #include "gc/threads/mutator_id.hpp"
 #include "thunkery/continuation.hpp"
-#include "thunkery/detail/registers.hpp"
+#include "thunkery/detail/keep_alive.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
@@ -118,6 +118,11 @@ class StackCore {
   [[nodiscard]] bool shares_memory_with(const StackSegment& segment) const {
     return address_of(&segment) == address_of(this + 1);
   }
+
+  // For the verifier, which must check them before it calls anything else.
+  [[nodiscard]] const StackSegment* top_segment() const { return top_; }
+  [[nodiscard]] const detail::Registers* registers() const { return registers_; }
+  const Word guard = stack_guard;
 
   /// Its Stack closure, or an immediate. A collection keeps this up to date, but not alive.
   Value closure;

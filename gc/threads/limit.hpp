@@ -6,7 +6,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdint>
-#include "thunkery/detail/registers.hpp"
+#include "thunkery/detail/keep_alive.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
@@ -51,9 +51,9 @@ class Limit {
 
   /// The only way that a limit becomes non-zero.
   void restore(Address limit) noexcept {
-    registers_.limit.store(limit, std::memory_order_relaxed);
-    registers_.quiet_limit.store(limit, std::memory_order_relaxed);
-    registers_.limit_mask.store(UINTPTR_MAX, std::memory_order_relaxed);
+    registers_.limit.store(limit, __ATOMIC_RELAXED);
+    registers_.quiet_limit.store(limit, __ATOMIC_RELAXED);
+    registers_.limit_mask.store(UINTPTR_MAX, __ATOMIC_RELAXED);
     if (const std::uint32_t due = reasons_.fetch_or(0) & ~masked_) ring(due);
   }
 

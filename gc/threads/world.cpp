@@ -22,13 +22,16 @@ void report_straggler(const Attachment& straggler, std::chrono::milliseconds wai
 
 }  // namespace
 
-Attachment::Attachment(World& world, MutatorCore& its_mutator, detail::Registers& its_registers)
+Attachment::Attachment(World& world, MutatorCore& its_mutator, detail::Registers& its_registers,
+                       const NativeRanges* coroutines)
     : mutator{its_mutator}, registers{its_registers}, limit{its_registers}, world_{world} {
   const Attachment* earlier = world.of_this_thread();
-  if (earlier != nullptr && earlier->registers.is_inside.load(std::memory_order_relaxed)) {
+  if (earlier != nullptr && thk_is_inside(&earlier->registers)) {
     throw std::logic_error{
         "thunkery: this thread already has a mutator on this heap; make each on its own thread"};
   }
+  if (coroutines != nullptr) native_stack.emplace(*coroutines);
+  registers.is_inside.store(1);
   World::Lock lock{world.mutex_};
   world.wait_for_resumption(lock, nullptr);
   id = MutatorId{++world.attachments_so_far_};
@@ -49,6 +52,7 @@ bool World::try_stop(Attachment* self) {
     return false;
   }
   is_stopping_.store(true, std::memory_order_relaxed);
+  stopper_ = std::this_thread::get_id();
   for (Attachment* other : attached_) {
     if (other != self) other->limit.request(Reason::stop);
   }
@@ -72,14 +76,15 @@ void World::park(Attachment& self) {
 
 void World::wait_for_resumption(Lock& lock, Attachment* self) {
   if (!is_stopping_) return;
-  if (self != nullptr) self->registers.is_inside.store(false);
+  if (self != nullptr && self->native_stack) self->native_stack->save();
+  if (self != nullptr) self->registers.is_inside.store(0);
   ++parked_;
   changed_.notify_all();
   lock.unlock();
   spin_until([&] { return !is_stopping_.load(std::memory_order_relaxed); });
   lock.lock();
   changed_.wait(lock, [&] { return !is_stopping_; });
-  if (self != nullptr) self->registers.is_inside.store(true);
+  if (self != nullptr) self->registers.is_inside.store(1);
   if (--parked_ == 0) changed_.notify_all();
 }
 
@@ -102,7 +107,7 @@ void World::wait_until_stopped(Lock& lock, const Attachment* self) {
     if (warn_after_.count() == 0 || std::chrono::steady_clock::now() - start < next_warning)
       continue;
     for (const Attachment* other : attached_) {
-      if (other != self && other->registers.is_inside.load())
+      if (other != self && other->registers.is_inside.load() != 0)
         report_straggler(*other, next_warning);
     }
     next_warning *= 4;
@@ -111,7 +116,7 @@ void World::wait_until_stopped(Lock& lock, const Attachment* self) {
 
 const Attachment* World::first_running(const Attachment* self) const {
   const auto found = std::find_if(attached_.begin(), attached_.end(), [&](const Attachment* other) {
-    return other != self && other->registers.is_inside.load();
+    return other != self && other->registers.is_inside.load() != 0;
   });
   return found == attached_.end() ? nullptr : *found;
 }
@@ -122,9 +127,14 @@ Attachment* World::of_this_thread() const {
   for (Attachment* attachment : attached_) {
     if (attachment->thread != std::this_thread::get_id()) continue;
     found = attachment;
-    if (attachment->registers.is_inside.load(std::memory_order_relaxed)) break;
+    if (thk_is_inside(&attachment->registers)) break;
   }
   return found;
+}
+
+bool World::is_stopped_by_caller() const {
+  const Lock lock{mutex_};
+  return is_stopping_ && stopper_ == std::this_thread::get_id();
 }
 
 std::size_t World::size() const {

@@ -6,21 +6,24 @@
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include "closures/side_memory.hpp"
 #include "gc/threads/limit.hpp"
 #include "gc/threads/mutator_id.hpp"
+#include "gc/threads/native_stack.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
-class MutatorCore;
 class World;
 
 /// A mutator's place in its heap's world. It starts, and must end, inside managed code.
 class Attachment {
  public:
   /// Waits for any collection to end. Throws std::logic_error.
-  Attachment(World& world, MutatorCore& its_mutator, detail::Registers& its_registers);
+  /// `coroutines` is null unless the thread's native stack is to be scanned.
+  Attachment(World& world, MutatorCore& its_mutator, detail::Registers& its_registers,
+             const NativeRanges* coroutines);
   ~Attachment();
   Attachment(const Attachment&) = delete;
   Attachment& operator=(const Attachment&) = delete;
@@ -32,6 +35,7 @@ class Attachment {
   /// As `ps` and debuggers show it.
   const pid_t system_id = gettid();
   MutatorId id{};
+  std::optional<NativeStack> native_stack;
 
  private:
   World& world_;
@@ -49,6 +53,9 @@ class World {
 
   /// Waits outside until the world is resumed, if it is being stopped.
   void park(Attachment& self);
+
+  /// Whether the calling thread is the one that has stopped it.
+  [[nodiscard]] bool is_stopped_by_caller() const;
 
   /// The calling thread's attachment that is inside, or else its latest, or else null.
   [[nodiscard]] Attachment* of_this_thread() const;
@@ -77,6 +84,7 @@ class World {
   std::uintptr_t attachments_so_far_ = 0;
   /// Written under the mutex.
   std::atomic<bool> is_stopping_ = false;
+  std::thread::id stopper_;
   /// Threads that are waiting for a stop to end. The next waits for them, so that none starves.
   std::size_t parked_ = 0;
 };

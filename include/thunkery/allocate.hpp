@@ -13,6 +13,7 @@
 #include "thunkery/errors.hpp"
 #include "thunkery/safe_point.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 namespace detail {
@@ -117,3 +118,4 @@ template <detail::FixedClosure... Types>
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

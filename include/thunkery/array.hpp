@@ -15,6 +15,7 @@
 #include "thunkery/errors.hpp"
 #include "thunkery/store.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// No closure's elements take more than this. A longer array throws std::length_error.
@@ -134,3 +135,4 @@ void copy(Mutator& mutator, Ref<Array> array, std::size_t start, std::span<const
 void fill(Mutator& mutator, Ref<Array> array, std::size_t start, std::size_t count, Value value);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

@@ -10,6 +10,7 @@
 #include "thunkery/detail/atomic_slot.hpp"
 #include "thunkery/thunk.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// Sets `slot`, a field of `closure`, to `desired` if it holds `expected`; or else sets `expected`
@@ -40,3 +41,4 @@ inline bool compare_and_swap(Mutator& mutator, Ref<Array> array, std::size_t ind
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

@@ -12,18 +12,17 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include "thunkery/core/small_integer.h"
 #include "thunkery/safe_point.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT::big {
 
 namespace detail {
 
-enum class Rounding : bool { toward_zero, down };
-enum class Part : bool { quotient, remainder };
-
 Value add(Mutator& mutator, std::span<Value> operands, bool subtract);
 Value multiply(Mutator& mutator, std::span<Value> operands);
-Value divide(Mutator& mutator, std::span<Value> operands, Rounding rounding, Part part);
+Value divide(Mutator& mutator, std::span<Value> operands, thk_division division);
 Value from_magnitude(Mutator& mutator, std::span<Value> nothing, bool negative,
                      std::uint64_t magnitude);
 Value parse(Mutator& mutator, std::span<Value> nothing, std::string_view text, int base);
@@ -31,20 +30,11 @@ std::strong_ordering compare(Value a, Value b);
 
 using thunkery::detail::call_keeping;
 
-constexpr bool both_small(Value a, Value b) { return a.is_immediate() && b.is_immediate(); }
-constexpr bool fits(std::int64_t n) { return n >= min_integer && n <= max_integer; }
-
-template <Rounding Round, Part Wanted>
-[[gnu::always_inline]] inline Value divide_by(auto& site, Value a, Value b) {
-  if (both_small(a, b) && b != Value::integer(0)) [[likely]] {
-    const Int x = a.as_integer();
-    const Int y = b.as_integer();
-    const bool adjusts = Round == Rounding::down && x % y != 0 && (x < 0) != (y < 0);
-    const Int result =
-        Wanted == Part::quotient ? x / y - (adjusts ? 1 : 0) : x % y + (adjusts ? y : 0);
-    if (fits(result)) return Value::integer(result);
+[[gnu::always_inline]] inline Value divide_by(auto& site, Value a, Value b, thk_division division) {
+  if (thk_value result; thk_small_divide(a, b, division, &result)) [[likely]] {
+    return result;
   }
-  return call_keeping<divide>(site, std::array{a, b}, Round, Wanted);
+  return call_keeping<divide>(site, std::array{a, b}, division);
 }
 
 }  // namespace detail
@@ -52,18 +42,16 @@ template <Rounding Round, Part Wanted>
 /// Whether it is an immediate or a big integer.
 bool is_integer(Value value);
 
-// Immediates are narrower than Int, so their sums and differences cannot overflow it.
-
 [[gnu::always_inline]] inline Value add(Site auto&& site, Value a, Value b) {
-  if (detail::both_small(a, b) && detail::fits(a.as_integer() + b.as_integer())) [[likely]] {
-    return Value::integer(a.as_integer() + b.as_integer());
+  if (thk_value sum; thk_small_add(a, b, &sum)) [[likely]] {
+    return sum;
   }
   return detail::call_keeping<detail::add>(site, std::array{a, b}, false);
 }
 
 [[gnu::always_inline]] inline Value subtract(Site auto&& site, Value a, Value b) {
-  if (detail::both_small(a, b) && detail::fits(a.as_integer() - b.as_integer())) [[likely]] {
-    return Value::integer(a.as_integer() - b.as_integer());
+  if (thk_value difference; thk_small_subtract(a, b, &difference)) [[likely]] {
+    return difference;
   }
   return detail::call_keeping<detail::add>(site, std::array{a, b}, true);
 }
@@ -73,11 +61,8 @@ bool is_integer(Value value);
 }
 
 [[gnu::always_inline]] inline Value multiply(Site auto&& site, Value a, Value b) {
-  Int product = 0;
-  if (detail::both_small(a, b) &&
-      !__builtin_mul_overflow(a.as_integer(), b.as_integer(), &product) && detail::fits(product))
-      [[likely]] {
-    return Value::integer(product);
+  if (thk_value product; thk_small_multiply(a, b, &product)) [[likely]] {
+    return product;
   }
   return detail::call_keeping<detail::multiply>(site, std::array{a, b});
 }
@@ -86,27 +71,27 @@ bool is_integer(Value value);
 
 /// Rounds toward zero, as C does.
 [[gnu::always_inline]] inline Value quot(Site auto&& site, Value a, Value b) {
-  return detail::divide_by<detail::Rounding::toward_zero, detail::Part::quotient>(site, a, b);
+  return detail::divide_by(site, a, b, THK_QUOT);
 }
 /// Has the sign of `a`.
 [[gnu::always_inline]] inline Value rem(Site auto&& site, Value a, Value b) {
-  return detail::divide_by<detail::Rounding::toward_zero, detail::Part::remainder>(site, a, b);
+  return detail::divide_by(site, a, b, THK_REM);
 }
 /// Rounds down.
 [[gnu::always_inline]] inline Value div(Site auto&& site, Value a, Value b) {
-  return detail::divide_by<detail::Rounding::down, detail::Part::quotient>(site, a, b);
+  return detail::divide_by(site, a, b, THK_DIV);
 }
 /// Has the sign of `b`.
 [[gnu::always_inline]] inline Value mod(Site auto&& site, Value a, Value b) {
-  return detail::divide_by<detail::Rounding::down, detail::Part::remainder>(site, a, b);
+  return detail::divide_by(site, a, b, THK_MOD);
 }
 
 inline std::strong_ordering compare(Value a, Value b) {
-  return detail::both_small(a, b) ? a.as_integer() <=> b.as_integer() : detail::compare(a, b);
+  return thk_are_small(a, b) ? a.as_integer() <=> b.as_integer() : detail::compare(a, b);
 }
 
 [[gnu::always_inline]] inline Value from_int64(Site auto&& site, std::int64_t n) {
-  if (detail::fits(n)) return Value::integer(static_cast<Int>(n));
+  if (thk_value small; thk_small_result(n, &small)) return small;
   const auto bits = static_cast<std::uint64_t>(n);
   return detail::call_keeping<detail::from_magnitude>(site, std::array<Value, 0>{}, n < 0,
                                                       n < 0 ? -bits : bits);
@@ -132,3 +117,4 @@ Value parse(Site auto&& site, std::string_view text, int base = 10) {
 std::string to_string(Value value, int base = 10);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::big
+#pragma GCC visibility pop

@@ -9,6 +9,7 @@
 #include "thunkery/info_table.hpp"
 #include "thunkery/value.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// A header word and the payload after it. A stack frame has the same form.
@@ -19,11 +20,8 @@ class Closure {
 
   /// Starts a closure in raw memory. The caller fills in the payload.
   static Closure* create(Address address, Info info) {
-    auto* closure = pointer_to<Closure>(address);
-    // Volatile only so that the compiler does not build the closure in a vector register, which
-    // is slower to write and to read back.
-    const_cast<volatile Word&>(closure->header_) = info.header();
-    return closure;
+    thk_write_header(address, info);
+    return pointer_to<Closure>(address);
   }
   /// The same for a layout with a length.
   static Closure* create(Address address, Info info, std::size_t length) {
@@ -142,3 +140,4 @@ class Closure {
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

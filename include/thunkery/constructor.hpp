@@ -7,10 +7,11 @@
 #include <tuple>
 
 #include "thunkery/closure.hpp"
-#include "thunkery/detail/table_of.hpp"
+#include "thunkery/detail/own_tables.hpp"
 #include "thunkery/info_table.hpp"
 #include "thunkery/value.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// The base of a constructor:
@@ -39,7 +40,7 @@ concept HasSharedTable = requires {
 
 /// From the table as this executable or library sees it.
 template <class T>
-Info own_info() {
+Info local_info() {
   static_cast<void>(&detail::Registered<T>::at_start);
   if constexpr (compact_words) {
     return detail::Registered<T>::info;
@@ -53,10 +54,12 @@ Info own_info() {
 /// The info pointer of a closure or frame type.
 template <class T>
 Info info_of() {
-  if constexpr (detail::HasSharedTable<T>) {
+  if constexpr (detail::HasOwnTable<T>) {
+    return detail::OwnTable<T>::info();
+  } else if constexpr (detail::HasSharedTable<T>) {
     return T::shared_table();
   } else {
-    return detail::own_info<T>();
+    return detail::local_info<T>();
   }
 }
 
@@ -132,3 +135,4 @@ struct Double : Constructor<0, 1> {
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

@@ -6,11 +6,8 @@
 #include <span>
 #include "thunkery/trampoline.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
-
-namespace gc {
-class StackCore;
-}
 
 /// A stack of frames. A suspended one is a continuation, and is collected when unreachable.
 struct Stack : detail::OfKind<Kind::stack> {
@@ -51,7 +48,7 @@ Value resume_stack(Mutator& mutator, std::span<Value> stack_and_value);
   using Access = FrameAccess<SwitchFrame>;
   const Address top = claim_frame(safe_point(site), Access::bytes, target, value);
   Access::write(top, target, raises);
-  return {&SwitchFrame::entry, value};
+  return {info_of<SwitchFrame>().entry(), value};
 }
 
 }  // namespace detail
@@ -98,3 +95,4 @@ Value resume(Site auto&& site, Ref<Stack> stack, Value value) {
 void drop(Mutator& mutator, Ref<Stack> stack);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

@@ -9,6 +9,7 @@
 
 #include "thunkery/variant.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// There is no room, even after a full collection. The heap is intact and its roots are current.
@@ -36,3 +37,4 @@ namespace detail {
 }  // namespace detail
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

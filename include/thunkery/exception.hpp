@@ -8,6 +8,7 @@
 #include "thunkery/function.hpp"
 #include "thunkery/trampoline.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// A raised value on its way through C++ code. run(), force() and apply() throw it, and entry code
@@ -89,3 +90,4 @@ template <detail::FrameType T>
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

@@ -1,40 +1,21 @@
 // Leaving managed code and coming back. A thread that is outside holds up no collection.
 #pragma once
 
-#include <atomic>
 #include <concepts>
 #include <optional>
 #include <span>
 #include "thunkery/safe_point.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 namespace detail {
 
-/// Waits out a collection, and puts the limits back.
-[[gnu::cold]] void enter_slowly(Mutator& mutator) noexcept;
-[[gnu::cold]] void fail_all_checks(Mutator& mutator) noexcept;
-
 [[gnu::always_inline]] inline bool is_inside(Mutator& mutator) {
-  return mutator.registers().is_inside.load(std::memory_order_relaxed);
+  return thk_is_inside(&mutator.registers());
 }
-
-[[gnu::always_inline]] inline void leave(Mutator& mutator) {
-  if (mutator.registers().checks_uses) [[unlikely]] {
-    fail_all_checks(mutator);
-  }
-  mutator.registers().is_inside.store(false, std::memory_order_release);
-}
-
-// A collector zeroes the limit and then looks at the flag. This sets the flag and then looks at
-// the limit, so at least one of the two sees the other.
-[[gnu::always_inline]] inline void enter(Mutator& mutator) {
-  Registers& registers = mutator.registers();
-  registers.is_inside.store(true);
-  if (registers.quiet_limit.load() == 0) [[unlikely]] {
-    enter_slowly(mutator);
-  }
-}
+[[gnu::always_inline]] inline void leave(Mutator& mutator) { thk_leave(&mutator.registers()); }
+[[gnu::always_inline]] inline void enter(Mutator& mutator) { thk_reenter(&mutator.registers()); }
 
 }  // namespace detail
 
@@ -107,3 +88,4 @@ class Callback {
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

@@ -10,6 +10,7 @@
 #include "thunkery/array.hpp"
 #include "thunkery/thunk.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// The base of a function. Its fields are what it captures.
@@ -56,7 +57,7 @@ struct PartialApplication : Sequence<const Value, Layout::values> {
   static constexpr Kind kind = Kind::opaque;
 };
 
-constexpr std::size_t arguments_bytes(std::size_t count) { return (2 + count) * word_size; }
+constexpr std::size_t arguments_bytes(std::size_t count) { return THK_ARGUMENTS_BYTES(count); }
 
 template <class Point>
 void push_arguments(const Point& point, std::span<Value> arguments, Value& function) {
@@ -126,13 +127,7 @@ template <class T>
 
 /// The step that gives `function` the `count` arguments on top of the stack.
 [[gnu::always_inline]] inline Step dispatch(Value function, std::size_t count) {
-  if ((function.bits() & tag_mask) == encode(arity_tag(count))) [[likely]] {
-    const Info info = function.closure()->info();
-    if (info->kind == Kind::function && (arity_tag(count) != Tag::last || info->index == count)) {
-      return enter(function);
-    }
-  }
-  return {&Arguments::entry, function};
+  return from_c(thk_dispatch(function, count));
 }
 
 /// Throws std::invalid_argument for no arguments or too many, or a span that lies in a heap.
@@ -185,3 +180,4 @@ Value apply(Site auto&& site, Value function, std::span<Value> arguments) {
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

@@ -6,11 +6,8 @@
 #include "thunkery/options.hpp"
 #include "thunkery/statistics.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
-
-namespace gc {
-class HeapCore;
-}
 
 /// Heaps are independent: a process may have many, and a closure in one never points into
 /// another. A heap must outlive its mutators and its roots.
@@ -36,3 +33,4 @@ class Heap {
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include "thunkery/mutator.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// A number that stays the same for the life of a closure, and that no other value in the heap
@@ -12,3 +13,4 @@ namespace thunkery::inline THUNKERY_VARIANT {
 std::uint64_t identity(Mutator& mutator, Value value);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

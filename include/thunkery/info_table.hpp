@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <string_view>
 
+#include "thunkery/core/table.h"
 #include "thunkery/value.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 class Mutator;
@@ -16,7 +18,7 @@ struct Step;
 using Code = Step(Mutator&, Value);
 
 /// The most arguments that a function takes, or that one call passes.
-inline constexpr std::size_t max_arguments = 1024;
+inline constexpr std::size_t max_arguments = THK_MAX_ARGUMENTS;
 
 /// What the trampoline runs next. It travels in two registers.
 struct Step {
@@ -24,41 +26,54 @@ struct Step {
   Value value;
 };
 
+namespace detail {
+// The two languages' entry code is called alike. A cast by way of this type says that it is meant.
+using AnyFunction = void();
+inline Code* from_c(thk_code* code) {
+  return reinterpret_cast<Code*>(reinterpret_cast<AnyFunction*>(code));
+}
+inline thk_code* to_c(Code* code) {
+  return reinterpret_cast<thk_code*>(reinterpret_cast<AnyFunction*>(code));
+}
+[[gnu::always_inline]] inline Step from_c(thk_step step) { return {from_c(step.code), step.value}; }
+[[gnu::always_inline]] inline thk_step to_c(Step step) { return {to_c(step.code), step.value}; }
+}  // namespace detail
+
 /// The order matters: the collector has more to do than copy for the kinds from `function` on.
 enum class Kind : std::uint8_t {
-  constructor = 1,
-  reference,  ///< a mutable cell
-  array,      ///< of values or of raw data
-  opaque,     ///< the library's own, such as a partial application
-  function,
-  thunk,
-  selector,   ///< a thunk that the collector can evaluate
-  reentrant,  ///< a thunk that is never updated: a CAF, or one that raises
-  ephemeron,
-  stack,
-  frame,   ///< lives on a stack
-  filler,  ///< one word of padding; nothing points to it
+  constructor = THK_KIND_CONSTRUCTOR,
+  reference = THK_KIND_REFERENCE,  ///< a mutable cell
+  array = THK_KIND_ARRAY,          ///< of values or of raw data
+  opaque = THK_KIND_OPAQUE,        ///< the library's own, such as a partial application
+  function = THK_KIND_FUNCTION,
+  thunk = THK_KIND_THUNK,
+  selector = THK_KIND_SELECTOR,    ///< a thunk that the collector can evaluate
+  reentrant = THK_KIND_REENTRANT,  ///< a thunk that is never updated: a CAF, or one that raises
+  ephemeron = THK_KIND_EPHEMERON,
+  stack = THK_KIND_STACK,
+  frame = THK_KIND_FRAME,    ///< lives on a stack
+  filler = THK_KIND_FILLER,  ///< one word of padding; nothing points to it
 };
 
 /// Whether a value may point to something of this kind.
 constexpr bool is_closure(Kind kind) { return kind < Kind::frame; }
 /// Whether a closure of this kind is code that has yet to run.
 constexpr bool has_code(Kind kind) { return kind >= Kind::function && kind <= Kind::reentrant; }
-/// Whether it starts with a state word: see detail/thunk_state.hpp.
+/// Whether it starts with a state word: see core/machine.h.
 constexpr bool is_thunk(Kind kind) { return kind >= Kind::thunk && kind <= Kind::reentrant; }
 
 enum class Layout : std::uint8_t {
-  pointers_first,  ///< header, values, raw words
-  bitmap,          ///< header, values and raw words in any order
-  values,          ///< header, length, that many values
-  bytes,           ///< header, length, that many bytes
+  pointers_first = THK_LAYOUT_POINTERS_FIRST,  ///< header, values, raw words
+  bitmap = THK_LAYOUT_BITMAP,                  ///< header, values and raw words in any order
+  values = THK_LAYOUT_VALUES,                  ///< header, length, that many values
+  bytes = THK_LAYOUT_BYTES,                    ///< header, length, that many bytes
 };
 
 /// Where a closure must start so that its doubles are aligned. It matters with 32-bit words only.
 enum class Alignment : std::uint8_t {
-  any,
-  even,  ///< the header is at a multiple of 8
-  odd,   ///< the word after the header is
+  any = THK_ALIGN_ANY,
+  even = THK_ALIGN_EVEN,  ///< the header is at a multiple of 8
+  odd = THK_ALIGN_ODD,    ///< the word after the header is
 };
 
 /// The rarely read part of a table.
@@ -81,9 +96,9 @@ struct InfoTable {
   /// How many payload words `pointer_mask` describes.
   static constexpr std::size_t mask_words = 32;
   /// The `payload_words` of a layout that keeps its length in the closure.
-  static constexpr std::uint16_t variable_size = UINT16_MAX;
+  static constexpr std::uint16_t variable_size = THK_VARIABLE_SIZE;
 
-#if !THUNKERY_TABLES_NEXT_TO_CODE
+#if !THK_TABLES_NEXT_TO_CODE
   Code* entry = nullptr;
 #endif
   /// From this table to its details. Relative, so that a table among code needs no relocation.
@@ -115,21 +130,17 @@ struct InfoTable {
 class Info {
  public:
   constexpr explicit Info(Word header) : header_{header} {}
+  constexpr Info(thk_info info) : header_{info.header} {}    // NOLINT(google-explicit-constructor)
+  constexpr operator thk_info() const { return {header_}; }  // NOLINT(google-explicit-constructor)
 
   [[nodiscard]] constexpr Word header() const { return header_; }
   const InfoTable& operator*() const { return *operator->(); }
   const InfoTable* operator->() const {
-    return pointer_to<const InfoTable>(Address{header_} - sizeof(InfoTable));
+    return reinterpret_cast<const InfoTable*>(thk_table(*this));
   }
 
   /// Requires a table declared with THUNKERY_ENTRY.
-  [[nodiscard]] Code* entry() const {
-#if THUNKERY_TABLES_NEXT_TO_CODE
-    return pointer_to<Code>(header_);
-#else
-    return (*this)->entry;
-#endif
-  }
+  [[nodiscard]] Code* entry() const { return detail::from_c(thk_entry(*this)); }
 
   friend bool operator==(Info, Info) = default;
 
@@ -142,3 +153,4 @@ class Info {
 Info register_table(const void* end);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

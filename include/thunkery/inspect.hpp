@@ -7,6 +7,7 @@
 #include "thunkery/heap.hpp"
 #include "thunkery/value.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// Such as `Cons{raw 1, Cons{raw 2, 0}}`. Closures more than `depth` away are only named, as are
@@ -22,3 +23,4 @@ std::string to_graphviz(Value value, std::size_t depth = 3);
 std::vector<std::string> retaining_path(Heap& heap, Value value);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

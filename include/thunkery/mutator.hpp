@@ -5,20 +5,17 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include "thunkery/detail/registers.hpp"
+#include "thunkery/detail/keep_alive.hpp"
 #include "thunkery/heap.hpp"
 #include "thunkery/info_table.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
-
-namespace gc {
-class MutatorCore;
-}
 
 struct Stack;
 
 /// It belongs to the thread that made it. Only the calls that say so may be made by others.
-class Mutator {
+class Mutator : private thk_mutator {
  public:
   /// Is given the interrupted stack, and returns the one to go on with.
   using PollHandler = std::function<Ref<Stack>(Mutator&, Ref<Stack> interrupted)>;
@@ -32,6 +29,10 @@ class Mutator {
   Mutator& operator=(const Mutator&) = delete;
 
   [[nodiscard]] Heap& heap() const { return heap_; }
+
+  /// What inline code and assembly use. Its address is this mutator in the C API.
+  [[nodiscard]] thk_mutator& registers() { return *this; }
+  static Mutator& of(thk_mutator* mutator) { return static_cast<Mutator&>(*mutator); }
 
   // Handlers run at poll() and at interruptible() checks. Each may allocate, collect and throw.
   // None is re-entered: a request that arrives while it runs is served at the first check after.
@@ -70,13 +71,13 @@ class Mutator {
   void set_wait_handler(std::function<Step(Mutator&, Ref<Stack> owner)> handler);
 
   /// For the library's own use.
-  [[nodiscard]] detail::Registers& registers() { return registers_; }
+
   [[nodiscard]] gc::MutatorCore& core() const { return *core_; }
 
  private:
-  detail::Registers registers_;
   Heap& heap_;
   std::unique_ptr<gc::MutatorCore> core_;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 
 #include "thunkery/variant.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 struct Options {
@@ -16,6 +17,9 @@ struct Options {
   bool protect = false;
   /// `track-allocations`: remember where each closure was allocated, for the verifier's reports.
   bool track_allocations = false;
+  /// `conservative`: scan the mutators' native stacks and registers, and keep in place whatever a
+  /// word there points into. The environment can turn this on, but not off.
+  bool conservative = false;
   /// `stress`, `stress=N`: collect at every Nth allocation. 0 is off.
   std::size_t stress = 0;
   /// `nursery=SIZE`: a fixed nursery size in bytes. With 0 it sizes itself.
@@ -40,3 +44,4 @@ struct Options {
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

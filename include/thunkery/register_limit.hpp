@@ -4,6 +4,7 @@
 #include <csignal>
 #include "thunkery/mutator.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 #ifdef __x86_64__
@@ -31,3 +32,4 @@ class RegisterLimit {
 #endif
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

@@ -7,11 +7,8 @@
 #include "thunkery/constructor.hpp"
 #include "thunkery/safe_point.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
-
-namespace gc {
-struct ResourceRecord;
-}
 
 /// Frees what a resource holds. It must not throw or use the heap.
 using Release = void(void* data);
@@ -49,3 +46,4 @@ void set_external_bytes(Site auto&& site, Ref<Resource> resource, std::size_t by
 void release(Mutator& mutator, Ref<Resource> resource);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

@@ -14,6 +14,7 @@
 #include "thunkery/heap.hpp"
 #include "thunkery/store.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 namespace detail {
@@ -21,10 +22,7 @@ Value* acquire_handle(Heap& heap);
 void release_handle(Value* slot) noexcept;
 [[noreturn, gnu::cold]] void throw_empty_handle();
 
-inline void set_handle(Value& slot, Value value) {
-  if (is_young(value)) remember(slot);
-  store_release(slot, value);
-}
+inline void set_handle(Value& slot, Value value) { thk_set_handle_slot(to_c(slot), value); }
 }  // namespace detail
 
 /// A root with any lifetime. A minor collection visits only the handles that hold young values.
@@ -129,3 +127,4 @@ class ExternalRoots {
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

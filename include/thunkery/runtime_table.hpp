@@ -13,6 +13,7 @@
 #include "thunkery/closure.hpp"
 #include "thunkery/store.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 struct PointersFirst {
@@ -88,11 +89,7 @@ void fill_payload(const Closure& closure, std::span<const Value> values,
 }
 
 /// The index of the constructor that `value` points to, from its tag where that can tell.
-inline std::size_t constructor_index(Value value) {
-  const Tag tag = value.tag();
-  if (tag == Tag::unknown || tag == Tag::last) return value.closure()->info()->index;
-  return static_cast<std::size_t>(tag) - 1;
-}
+inline std::size_t constructor_index(Value value) { return thk_constructor_index(value); }
 
 namespace detail {
 [[noreturn, gnu::cold]] void throw_no_value_field(Value closure, std::size_t index);
@@ -117,3 +114,4 @@ inline void store_field(Mutator& mutator, Value closure, std::size_t index, Valu
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

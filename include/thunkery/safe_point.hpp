@@ -18,6 +18,7 @@
 #include "thunkery/mutator.hpp"
 #include "thunkery/value.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 enum class Interrupts : bool { deferred, served };
@@ -58,7 +59,7 @@ void collect_now(Mutator& mutator, std::span<Value> kept, Collection collection)
 
 template <class Point, class... Arguments>
 [[gnu::always_inline]] inline void poll_keeping(const Point& point, Arguments&... arguments) {
-  if (point.mutator.registers().limit.load(std::memory_order_relaxed) == 0) [[unlikely]] {
+  if (thk_poll_is_due(&point.mutator.registers())) [[unlikely]] {
     call_spilling<poll_slowly>(point, Variables<Arguments...>{arguments...});
   }
 }
@@ -102,3 +103,4 @@ concept Site = requires(T& site) {
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

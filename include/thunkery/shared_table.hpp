@@ -3,6 +3,7 @@
 
 #include "thunkery/constructor.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// Goes in the type. Every use of its table then asks the library for it, so no relocation can
@@ -17,6 +18,7 @@ namespace thunkery::inline THUNKERY_VARIANT {
 
 /// Goes in one source file of the library, beside any THUNKERY_ENTRY.
 #define THUNKERY_DEFINE_SHARED_TABLE(Type) \
-  ::thunkery::Info Type::shared_table() noexcept { return ::thunkery::detail::own_info<Type>(); }
+  ::thunkery::Info Type::shared_table() noexcept { return ::thunkery::detail::local_info<Type>(); }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

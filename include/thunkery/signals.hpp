@@ -9,6 +9,7 @@
 #include <optional>
 #include "thunkery/mutator.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// While it exists, the signal is counted, on whichever thread it lands, and `handler` is called
@@ -52,3 +53,4 @@ class Masked {
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

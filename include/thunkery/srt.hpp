@@ -4,6 +4,7 @@
 #include <vector>
 #include "thunkery/info_table.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// Says that `code` may use some static closures, and may run, push or allocate some other code:
@@ -31,3 +32,4 @@ class Srt {
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

@@ -4,6 +4,7 @@
 #include "thunkery/heap.hpp"
 #include "thunkery/value.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// Keeps a value alive until free() is called on any one copy, or its heap is destroyed. None of
@@ -31,3 +32,4 @@ class StablePointer {
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

@@ -1,6 +1,7 @@
 // The mutator's precise stack: roots for hand-written code, frames for generated code.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstring>
 #include <span>
@@ -11,6 +12,7 @@
 #include "thunkery/entry.hpp"
 #include "thunkery/safe_point.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// The base of a return frame. Its fields are those of a constructor, and its entry code runs
@@ -38,9 +40,8 @@ struct RootFrame : Frame {
 /// Both return the new top of the stack, with `bytes` to fill in there. Only the second collects.
 [[gnu::cold]] Address push_root_slowly(Mutator& mutator);
 [[gnu::cold]] Address push_slowly(Mutator& mutator, std::span<Value> kept, std::size_t bytes);
-[[gnu::cold]] void pop_root_slowly(Mutator& mutator, Address frame) noexcept;
+
 [[gnu::cold]] void uncover_frame(Mutator& mutator, Info wanted);
-[[gnu::cold]] void touch_segment(gc::StackSegment& segment) noexcept;
 
 inline Closure& top_frame(Mutator& mutator) { return *pointer_to<Closure>(mutator.registers().sp); }
 
@@ -51,18 +52,16 @@ template <class Point, class... Fields>
   Registers& registers = point.mutator.registers();
   if constexpr (Point::interrupts == Interrupts::served) poll_keeping(point, fields...);
   Address top = registers.sp - bytes;
-  if (top < registers.stack_limit) [[unlikely]] {
+  if (!thk_frame_fits(&registers, bytes)) [[unlikely]] {
     top = call_spilling<push_slowly>(point, Variables<Fields...>{fields...}, bytes);
   }
-  registers.sp = top;
-  __builtin_prefetch(pointer_to<void>(top - prefetch_distance), 1);
-  return top;
+  return thk_lower_sp(&registers, top);
 }
 
 /// Returns the top frame, which must be a `T`.
 template <class T>
 [[gnu::always_inline]] inline Address expect_frame(Mutator& mutator) {
-  if (top_frame(mutator).info() != info_of<T>()) [[unlikely]] {
+  if (!thk_top_frame_is(&mutator.registers(), info_of<T>())) [[unlikely]] {
     uncover_frame(mutator, info_of<T>());
   }
   return mutator.registers().sp;
@@ -87,10 +86,8 @@ struct FrameAccess<T, std::index_sequence<Index...>> {
   }
 
   [[gnu::always_inline]] static T pop(Mutator& mutator) {
-    const Address top = expect_frame<T>(mutator);
-    mutator.registers().sp = top + bytes;
-    __builtin_prefetch(pointer_to<void>(top + prefetch_distance));
-    return read(top);
+    expect_frame<T>(mutator);
+    return read(thk_raise_sp(&mutator.registers(), bytes));
   }
 
   [[gnu::always_inline]] static T read([[maybe_unused]] Address top) {
@@ -119,32 +116,17 @@ class Root : public detail::Holder<Root<V>, V> {
  public:
   [[gnu::always_inline]] explicit Root(Mutator& mutator, V value = {}) : mutator_{mutator} {
     detail::Registers& registers = mutator.registers();
-    frame_ = registers.sp - bytes;
-    if (frame_ < registers.stack_limit) [[unlikely]] {
-      frame_ = detail::push_root_slowly(mutator);
-    }
-    registers.sp = frame_;
-    segment_ = registers.segment;
-    Closure::create(frame_, info_of<detail::RootFrame>());
-    slot() = value;
+    const Address top = thk_frame_fits(&registers, THK_VALUE_FRAME_BYTES)
+                            ? registers.sp - THK_VALUE_FRAME_BYTES
+                            : detail::push_root_slowly(mutator);
+    root_ = thk_push_root_at(&registers, top, value);
   }
-  [[gnu::always_inline]] ~Root() {
-    detail::Registers& registers = mutator_.registers();
-    if (registers.sp == frame_) [[likely]] {
-      registers.sp = frame_ + bytes;
-    } else {
-      detail::pop_root_slowly(mutator_, frame_);
-    }
-  }
+  [[gnu::always_inline]] ~Root() { thk_root_pop(&mutator_.registers(), root_); }
   Root(const Root&) = delete;
   static void* operator new(std::size_t) = delete;
 
   Root& operator=(V value) {
-    // Minor collections skip old segments unless they are told of the write.
-    if (segment_ != mutator_.registers().segment) [[unlikely]] {
-      detail::touch_segment(*segment_);
-    }
-    slot() = value;
+    thk_root_set(&mutator_.registers(), root_, value);
     return *this;
   }
   Root& operator=(const Root& other) {  // NOLINT(bugprone-unhandled-self-assignment)
@@ -152,15 +134,11 @@ class Root : public detail::Holder<Root<V>, V> {
     return *this;
   }
 
-  [[nodiscard]] V get() const { return slot(); }
+  [[nodiscard]] V get() const { return std::bit_cast<V>(thk_root_get(root_)); }
 
  private:
-  static constexpr std::size_t bytes = detail::words_of<detail::RootFrame> * word_size;
-  [[nodiscard]] V& slot() const { return *pointer_to<V>(frame_ + word_size); }
-
   Mutator& mutator_;
-  Address frame_;
-  gc::StackSegment* segment_;
+  thk_root root_;
 };
 
 template <class Other, class V>
@@ -180,3 +158,4 @@ template <detail::FrameType T>
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 #include "thunkery/allocate.hpp"
 #include "thunkery/array.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// Makes a static copy of a closure, which may be anywhere. Needs no heap, so it works before
@@ -22,7 +23,8 @@ Value register_static(const Closure& closure);
 template <detail::FixedClosure T>
 detail::Made<T> make_static(auto&&... fields) {
   // GCC loses the priority of start-up registration if this header is precompiled.
-  if constexpr (!detail::HasSharedTable<T>) detail::Registered<T>::enrol();
+  if constexpr (!detail::HasOwnTable<T> && !detail::HasSharedTable<T>)
+    detail::Registered<T>::enrol();
   alignas(8) std::array<std::byte, detail::room_of<T>> room{};
   const Closure& model = detail::Builder<T>::write(address_of(room.data()), fields...);
   const Value copy = make_static_copy(model);
@@ -36,3 +38,4 @@ detail::Made<T> make_static(auto&&... fields) {
 Ref<Bytes> make_static_bytes(std::string_view text);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

@@ -4,9 +4,13 @@
 #include <chrono>
 #include <cstdint>
 #include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "thunkery/variant.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// With one mutator and one worker, no count depends on time, so tests can assert on them.
@@ -29,6 +33,8 @@ struct Statistics {
 
   std::uint64_t frames_scanned = 0;
   std::uint64_t remembered_slots_scanned = 0;
+  /// The closures that conservative scanning has held in place, over all collections.
+  std::uint64_t ambiguous_roots = 0;
   std::uint64_t selectors_evaluated = 0;
   std::uint64_t ephemerons_examined = 0;
   std::uint64_t identities_examined = 0;
@@ -55,7 +61,12 @@ struct Statistics {
   friend bool operator==(const Statistics&, const Statistics&) = default;
 };
 
+/// Each field with its name. Times are in nanoseconds.
+std::vector<std::pair<std::string_view, std::uint64_t>> named_counters(
+    const Statistics& statistics);
+
 /// The summary that the `stats` option prints.
 std::string to_string(const Statistics& statistics);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

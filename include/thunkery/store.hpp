@@ -8,10 +8,11 @@
 #include "thunkery/detail/chunk_map.hpp"
 #include "thunkery/mutator.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 namespace detail {
-void remember(const Value& slot) noexcept;
+
 [[noreturn, gnu::cold]] void throw_immutable(Value closure);
 
 inline bool is_in_a_generation(Value closure) {
@@ -19,10 +20,7 @@ inline bool is_in_a_generation(Value closure) {
 }
 
 [[gnu::always_inline]] inline void before_storing(Value closure, const Value& slot, Value value) {
-  const BlockState state = state_of(closure.bits());
-  if (state == BlockState::young) return;
-  if (state != BlockState::old) throw_immutable(closure);
-  if (is_young(value) && !is_remembered(slot)) remember(slot);
+  if (!thk_before_storing(closure, to_c(slot), value)) throw_immutable(closure);
 }
 
 }  // namespace detail
@@ -57,3 +55,4 @@ void store(Mutator& mutator, std::type_identity_t<Ref<T>> closure, Field T::*fie
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

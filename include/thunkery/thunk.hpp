@@ -8,6 +8,7 @@
 #include "thunkery/entry.hpp"
 #include "thunkery/trampoline.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// The base of a thunk. Its fields are those of a constructor, and `make` gives a plain Value.
@@ -36,29 +37,18 @@ struct Thunk {
   }
 
 namespace detail {
-[[gnu::cold]] Value peek_slowly(Value thunk) noexcept;
+
 /// evaluate(), for a thunk in any state.
 Code evaluate_slowly;
 }  // namespace detail
 
 /// Evaluates as far as it can without running code. The result has a tag unless it is a thunk
 /// that has no value yet.
-[[gnu::always_inline]] inline Value peek(Value value) {
-  if (value.is_evaluated()) return value;
-  const Closure& closure = *pointer_to<Closure>(value.bits());
-  // Only a thunk's table has no tag to give.
-  if (closure.info()->tag != Tag::unknown) [[unlikely]] {
-    return closure.value();
-  }
-  const Value state = detail::load_state(value);
-  if (state.is_evaluated()) return state;
-  return detail::is_unevaluated(state) ? value : detail::peek_slowly(value);
-}
+[[gnu::always_inline]] inline Value peek(Value value) { return thk_peek(value); }
 
 /// The step that evaluates `value` and returns the result to the top frame.
 [[gnu::always_inline]] inline Step evaluate(Mutator& mutator, Value value) {
-  value = peek(value);
-  return value.is_evaluated() ? return_value(mutator, value) : enter(value);
+  return detail::from_c(thk_evaluate_step(&mutator.registers(), value));
 }
 
 namespace detail {
@@ -73,7 +63,7 @@ struct CaseOf<T, std::index_sequence<Index...>> {
                                            FieldType<T, Index>... fields) {
     Registers& registers = point.mutator.registers();
     if constexpr (Point::interrupts == Interrupts::served) poll_keeping(point, value, fields...);
-    if (registers.sp - FrameAccess<T>::bytes < registers.stack_limit) [[unlikely]] {
+    if (!thk_frame_fits(&registers, FrameAccess<T>::bytes)) [[unlikely]] {
       FrameAccess<T>::write(claim_frame(point, FrameAccess<T>::bytes, value, fields...), fields...);
       return {evaluate_slowly, value};
     }
@@ -111,32 +101,18 @@ struct Claim {
 
 /// Makes room for the frame, which may collect, and claims the thunk if it is still to be had.
 Claim claim_slowly(Mutator& mutator, Value thunk, Info frame);
-/// Hands a thunk from its hand-written code to the value, not yet evaluated, that the code gave.
-Step hand_over(Mutator& mutator, Value thunk, Value value);
 Value force_slowly(Mutator& mutator, std::span<Value> kept, Value value);
 
-/// So that a thunk which has started keeps nothing alive. No barrier is needed for an immediate.
 template <class T>
 [[gnu::always_inline]] inline void clear_fields(Value thunk) {
-  for (std::size_t word = 1; word < description<T>.payload_words; ++word) {
-    if ((description<T>.pointer_mask >> word & 1U) != 0)
-      pointer_to<Value>(thunk.bits())[1 + word] = {};
-  }
+  thk_clear_fields(thunk, description<T>.payload_words, description<T>.pointer_mask);
 }
 
 template <class T>
 [[gnu::always_inline]] inline Step enter_thunk(Mutator& mutator, Value self) {
   constexpr bool gives_step = std::same_as<decltype(std::declval<T&>().compute(mutator)), Step>;
   using Update = std::conditional_t<gives_step, UpdateFrame, RestartFrame>;
-  Registers& registers = mutator.registers();
-  const Address top = registers.sp - FrameAccess<Update>::bytes;
-  const bool in_tail_position = gives_step && top_frame(mutator).info() == info_of<UpdateFrame>();
-  if (top >= registers.update_limit && is_unevaluated(thunk_state(self.bits())) &&
-      !in_tail_position) [[likely]] {
-    thunk_state(self.bits()) = registers.blackhole;
-    FrameAccess<Update>::write(top, self);
-    registers.sp = top;
-  } else {
+  if (!thk_try_to_claim(&mutator.registers(), self, gives_step)) [[unlikely]] {
     const Claim claim = claim_slowly(mutator, self, info_of<Update>());
     if (!claim.won) return {evaluate_slowly, claim.thunk};
     self = claim.thunk;
@@ -150,9 +126,7 @@ template <class T>
     const Value value = fields.compute(mutator);
     self = pop<RestartFrame>(mutator).thunk;
     clear_fields<T>(self);
-    if (!value.is_evaluated()) return hand_over(mutator, self, value);
-    update(mutator, self, value);
-    return return_value(mutator, value);
+    return from_c(thk_finish_thunk(&mutator.registers(), self, value));
   }
 }
 
@@ -197,3 +171,4 @@ struct Selector : OfKind<Kind::selector> {
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

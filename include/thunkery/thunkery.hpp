@@ -2,10 +2,12 @@
 #pragma once
 
 // IWYU pragma: begin_exports
+#include "thunkery/abi.hpp"
 #include "thunkery/allocate.hpp"
 #include "thunkery/array.hpp"
 #include "thunkery/atomic.hpp"
 #include "thunkery/closure.hpp"
+#include "thunkery/conservative.hpp"
 #include "thunkery/constructor.hpp"
 #include "thunkery/continuation.hpp"
 #include "thunkery/entry.hpp"

@@ -7,6 +7,7 @@
 #include "thunkery/stack.hpp"
 #include "thunkery/store.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 namespace detail {
@@ -18,36 +19,17 @@ struct UpdateFrame : Frame {
   static Code entry;
 };
 
-void update_old(Mutator& mutator, Value thunk, Value state) noexcept;
-
-[[gnu::always_inline]] inline void update(Mutator& mutator, Value thunk, Value state) {
-  if (state_of(thunk.bits()) == BlockState::young) [[likely]] {
-    store_release(thunk_state(thunk.bits()), state);
-  } else {
-    update_old(mutator, thunk, state);
-  }
-}
-
 Value run_from(Mutator& mutator, Step (*start)(void* context), void* context);
 
 }  // namespace detail
 
 /// The step that returns `value` to the top frame. If that is a thunk's, the thunk is updated now.
 [[gnu::always_inline]] inline Step return_value(Mutator& mutator, Value value) {
-  using detail::UpdateFrame;
-  using Update = detail::FrameAccess<UpdateFrame>;
-  Address top = mutator.registers().sp;
-  if (pointer_to<Closure>(top)->info() == info_of<UpdateFrame>() && value.is_evaluated()) {
-    const Value thunk = Update::read(top).thunk;
-    top += Update::bytes;
-    mutator.registers().sp = top;
-    detail::update(mutator, thunk, value);
-  }
-  return {pointer_to<Closure>(top)->info().entry(), value};
+  return detail::from_c(thk_return_step(&mutator.registers(), value));
 }
 
 /// The step that enters a closure whose type has entry code. The code is given the closure.
-inline Step enter(Value closure) { return {closure.closure()->info().entry(), closure}; }
+inline Step enter(Value closure) { return detail::from_c(thk_enter(closure)); }
 
 /// The trampoline. Calls `start`, which pushes any frames and gives the first step, then runs
 /// steps until a value is returned past those frames. Depth is bounded by memory alone. Values
@@ -62,3 +44,4 @@ Value run(Mutator& mutator, std::invocable auto start) {
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

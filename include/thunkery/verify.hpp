@@ -10,6 +10,7 @@
 #include "thunkery/heap.hpp"
 #include "thunkery/value.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// Whether `word` is the header of a registered table. Never faults, whatever the word.
@@ -116,7 +117,9 @@ std::string to_json(const Violation& violation);
 
 /// Under `verify` or `protect`, violations are printed and the process aborts. A handler runs in
 /// place of the printing. It may exit, or throw unless it was called for a fault; if it returns
-/// from anything but warnings, the process aborts. It must not use the heap.
+/// from anything but warnings, the process aborts. It may inspect the heap, but not
+/// otherwise use it.
 void set_violation_handler(Heap& heap, std::function<void(std::span<const Violation>)> handler);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

@@ -9,6 +9,7 @@
 #include <span>
 #include "thunkery/allocate.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// A key that it does not keep alive, and a value that it keeps for as long as the key lives.
@@ -55,3 +56,4 @@ void add_finalizer(Site auto&& site, Value key, Value function) {
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

@@ -6,7 +6,7 @@
 namespace thunkery::test {
 namespace {
 
-struct Pair : Constructor<> {
+struct Couple : Constructor<> {
   Value first;
   Value second;
   Int weight;
@@ -23,14 +23,14 @@ struct Particle : Constructor<> {
 struct Unit : Constructor<> {};
 
 template <std::uint16_t Index>
-struct Case : Constructor<Index, 9> {
+struct Alternative : Constructor<Index, 9> {
   Value payload;
 };
 
 class ConstructorTest : public HeapTest {};
 
 TEST_F(ConstructorTest, FieldsAreReadByNameByIndexAndByBinding) {
-  const Ref<Pair> pair = make<Pair>(mutator, Value::integer(1), cons(2), 3);
+  const Ref<Couple> pair = make<Couple>(mutator, Value::integer(1), cons(2), 3);
   EXPECT_EQ(pair->first.as_integer(), 1);
   EXPECT_EQ(get<1>(pair).as<Cons>()->head, 2);
   const auto [first, second, weight] = *pair;
@@ -40,22 +40,22 @@ TEST_F(ConstructorTest, FieldsAreReadByNameByIndexAndByBinding) {
 }
 
 TEST_F(ConstructorTest, TheTableIsDerivedFromTheStruct) {
-  const InfoTable& pair = *info_of<Pair>();
-  EXPECT_EQ(pair.name(), "Pair");
+  const InfoTable& pair = *info_of<Couple>();
+  EXPECT_EQ(pair.name(), "Couple");
   EXPECT_EQ(pair.layout, Layout::pointers_first);
   EXPECT_EQ(pair.payload_words, 3);
   EXPECT_EQ(pair.pointer_mask, 0b011U);
   EXPECT_EQ(info_of<Cons>()->layout, Layout::bitmap);
   EXPECT_EQ(info_of<Cons>()->pointer_mask, 0b10U);
   EXPECT_EQ(info_of<Unit>()->payload_words, 0);
-  EXPECT_EQ(info_of<Case<4>>()->name(), "Case<4>");
+  EXPECT_EQ(info_of<Alternative<4>>()->name(), "Alternative<4>");
   EXPECT_EQ(info_of<Cell>()->kind, Kind::reference);
 }
 
 TEST_F(ConstructorTest, RawFieldsAreNeverTakenForPointers) {
   const List target = cons(1);
   const auto disguised = static_cast<Int>(target.bits());
-  const Root pair{mutator, make<Pair>(mutator, target, Value{}, disguised)};
+  const Root pair{mutator, make<Couple>(mutator, target, Value{}, disguised)};
   minor();
   EXPECT_NE(static_cast<Int>(pair->first.bits()), disguised);
   EXPECT_EQ(pair->weight, disguised);
@@ -94,16 +94,17 @@ TEST_F(ConstructorTest, AClosureWithNoFieldsKeepsItsIdentity) {
 
 TEST_F(ConstructorTest, MatchingIsRightInAFamilyLargerThanTheTags) {
   [&]<std::uint16_t... Index>(std::integer_sequence<std::uint16_t, Index...>) {
-    const std::vector<Value> cases{make<Case<Index>>(mutator, Value{})...};
+    const std::vector<Value> cases{make<Alternative<Index>>(mutator, Value{})...};
     for (std::size_t i = 0; i < cases.size(); ++i) {
       for (const Value value : {cases[i], Value::pointer(cases[i].closure(), Tag::unknown)}) {
         const std::vector<bool> expected{(Index == i)...};
-        EXPECT_EQ((std::vector<bool>{value.matches<Case<Index>>()...}), expected);
-        EXPECT_EQ((std::vector<bool>{value.is<Case<Index>>()...}), expected);
+        EXPECT_EQ((std::vector<bool>{value.matches<Alternative<Index>>()...}), expected);
+        EXPECT_EQ((std::vector<bool>{value.is<Alternative<Index>>()...}), expected);
         EXPECT_EQ(constructor_index(value), i);
       }
     }
-    for (Int n = 0; n < 8; ++n) EXPECT_FALSE((Value::integer(n).matches<Case<Index>>() || ...));
+    for (Int n = 0; n < 8; ++n)
+      EXPECT_FALSE((Value::integer(n).matches<Alternative<Index>>() || ...));
   }
   (std::make_integer_sequence<std::uint16_t, 9>{});
 }
@@ -116,17 +117,17 @@ TEST_F(ConstructorTest, IsTellsApartTypesThatShareATag) {
 TEST_F(ConstructorTest, ARefIsTrueExactlyWhenItPoints) {
   for (Int n = -4; n < 8; ++n) {
     EXPECT_FALSE(List::nullary(n));
-    EXPECT_FALSE(Value::integer(n).as<Case<8>>());
+    EXPECT_FALSE(Value::integer(n).as<Alternative<8>>());
     EXPECT_EQ(Value::integer(n).as<Cons>().as_integer(), n);
   }
-  EXPECT_TRUE(make<Case<8>>(mutator, Value{}));
+  EXPECT_TRUE(make<Alternative<8>>(mutator, Value{}));
   EXPECT_EQ(Value::pointer(cons(7).closure(), Tag::unknown).as<Cons>()->head, 7);
 }
 
 TEST_F(ConstructorTest, CopyingKeepsTagsAndAddsMissingOnes) {
-  const Value tagged = make<Case<1>>(mutator, Value{});
+  const Value tagged = make<Alternative<1>>(mutator, Value{});
   const Value untagged = Value::pointer(tagged.closure(), Tag::unknown);
-  const Root pair{mutator, make<Pair>(mutator, untagged, untagged, 0)};
+  const Root pair{mutator, make<Couple>(mutator, untagged, untagged, 0)};
   const Root also{mutator, Value::pointer(cons(1).closure(), Tag::unknown)};
   minor();
   EXPECT_EQ(pair->first.tag(), constructor_tag(1));
@@ -135,11 +136,11 @@ TEST_F(ConstructorTest, CopyingKeepsTagsAndAddsMissingOnes) {
 }
 
 TEST_F(ConstructorTest, StoreWritesValuesAndRawFields) {
-  const Root pair{mutator, make<Pair>(mutator, Value{}, Value{}, 0)};
+  const Root pair{mutator, make<Couple>(mutator, Value{}, Value{}, 0)};
   make_all_old();
   const List young = cons(5);
-  store(mutator, pair, &Pair::second, young);
-  store(mutator, pair, &Pair::weight, 9);
+  store(mutator, pair, &Couple::second, young);
+  store(mutator, pair, &Couple::weight, 9);
   minor();
   EXPECT_EQ(pair->second.as<Cons>()->head, 5);
   EXPECT_EQ(pair->weight, 9);
@@ -161,7 +162,7 @@ TEST(Reservation, OneCheckCoversSeveralClosures) {
 
 TEST(Reservation, UnusedRoomLeavesTheHeapWalkable) {
   Runtime runtime;
-  reserve<Cons, Pair>(runtime.mutator).make<Cons>(1, List{});
+  reserve<Cons, Couple>(runtime.mutator).make<Cons>(1, List{});
   runtime.cons(2);
   EXPECT_EQ(runtime.violations(), "");
 }

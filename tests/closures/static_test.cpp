@@ -7,7 +7,7 @@ namespace thunkery::test {
 namespace {
 
 // Made before main, when there is no heap.
-const List primes = make_static<Cons>(2, make_static<Cons>(3, List{}));
+const List static_primes = make_static<Cons>(2, make_static<Cons>(3, List{}));
 
 /// The sum of a list that was built, and verified, by a static constructor.
 const std::int64_t early_sum = [] {
@@ -21,11 +21,11 @@ TEST(Static, AHeapWorksBeforeMain) { EXPECT_EQ(early_sum, 55); }
 
 TEST_F(StaticTest, ServesManyHeapsAndNeverMoves) {
   Runtime other;
-  const Root here{mutator, cons(1, primes)};
-  const Root there{other.mutator, other.cons(10, primes)};
+  const Root here{mutator, cons(1, static_primes)};
+  const Root there{other.mutator, other.cons(10, static_primes)};
   make_all_old();
   other.major();
-  EXPECT_EQ(here->tail.bits(), primes.bits());
+  EXPECT_EQ(here->tail.bits(), static_primes.bits());
   EXPECT_EQ(sum(here), 6);
   EXPECT_EQ(sum(there), 15);
 }
@@ -51,15 +51,16 @@ TEST_F(StaticTest, CannotBeWritten) {
   const auto array = make_static_copy(*make_array(mutator, 2).closure()).as<Array>();
   const auto immutable =
       ThrowsMessage<std::logic_error>(HasSubstr("static closures are immutable"));
-  EXPECT_THAT([&] { store(mutator, primes, &Cons::tail, List{}); }, immutable);
-  EXPECT_THAT([&] { store(mutator, primes, &Cons::head, 0); }, immutable);
+  EXPECT_THAT([&] { store(mutator, static_primes, &Cons::tail, List{}); }, immutable);
+  EXPECT_THAT([&] { store(mutator, static_primes, &Cons::head, 0); }, immutable);
   EXPECT_THAT([&] { store(mutator, array, 0, Value{}); }, immutable);
   EXPECT_THAT([&] { fill(mutator, array, 0, 2, Value{}); }, immutable);
-  EXPECT_EQ(sum(primes), 5);
+  EXPECT_EQ(sum(static_primes), 5);
 }
 
 TEST_F(StaticTest, ACompilersOwnDataCanBeRegistered) {
-  alignas(8) static const std::array<Word, 3> data{info_of<Cons>().header(), 5, primes.bits()};
+  alignas(8) static const std::array<Word, 3> data{info_of<Cons>().header(), 5,
+                                                   static_primes.bits()};
   const Value list = register_static(*pointer_to<const Closure>(address_of(&data)));
   EXPECT_EQ(list.address() == address_of(&data), !compact_words);
   const Root longer{mutator, cons(1, list.as<Cons>())};

@@ -5,9 +5,9 @@
 namespace thunkery::test {
 namespace {
 
-auto refused(const std::string& naming) {
+auto refused_option(const std::string& naming) {
   return ThrowsMessage<OptionError>(
-      AllOf(HasSubstr(naming), HasSubstr("verify, protect, debug, track-allocations, "
+      AllOf(HasSubstr(naming), HasSubstr("verify, protect, debug, track-allocations, conservative, "
                                          "stress[=N], nursery=SIZE, max-heap=SIZE, "
                                          "workers=N, stop-warning=MILLISECONDS, stats")));
 }
@@ -71,13 +71,13 @@ TEST(Options, MistakesAreNamedWithTheValidOptions) {
       {"nursery=32M,max-heap=40M", "nursery=32M is more than half of max-heap=40M"},
   };
   for (const auto& mistake : mistakes) {
-    EXPECT_THAT([&] { Options::parse(mistake.first); }, refused(mistake.second));
+    EXPECT_THAT([&] { Options::parse(mistake.first); }, refused_option(mistake.second));
   }
 }
 
 TEST(Options, TheStructIsCheckedToo) {
-  EXPECT_THAT([] { const Heap heap{{.max_heap = 100}}; }, refused("max-heap=100 bytes"));
-  EXPECT_THAT([] { const Heap heap{{.nursery = SIZE_MAX}}; }, refused("nursery="));
+  EXPECT_THAT([] { const Heap heap{{.max_heap = 100}}; }, refused_option("max-heap=100 bytes"));
+  EXPECT_THAT([] { const Heap heap{{.nursery = SIZE_MAX}}; }, refused_option("nursery="));
 }
 
 class EnvironmentTest : public testing::Test {
@@ -96,7 +96,8 @@ TEST_F(EnvironmentTest, GoesOnTopOfTheStruct) {
 
 TEST_F(EnvironmentTest, IsNamedInItsErrorsAndCanBeRefused) {
   set("verify,nonsense");
-  EXPECT_THAT([] { const Heap heap; }, refused("in THUNKERY_OPTIONS, unknown option \"nonsense\""));
+  EXPECT_THAT([] { const Heap heap; },
+              refused_option("in THUNKERY_OPTIONS, unknown option \"nonsense\""));
   EXPECT_FALSE(Heap{{.use_environment = false}}.options().verify);
 }
 

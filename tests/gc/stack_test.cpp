@@ -7,14 +7,14 @@ namespace thunkery::test {
 namespace {
 
 /// Conses its own head, which it holds in a box, onto what is returned to it.
-struct Prepend : Frame {
+struct Push : Frame {
   double weight;
   List boxed_head;
   static Code entry;
 };
 
-THUNKERY_ENTRY(Prepend, mutator, rest) {
-  const auto [weight, boxed_head] = pop<Prepend>(mutator);
+THUNKERY_ENTRY(Push, mutator, rest) {
+  const auto [weight, boxed_head] = pop<Push>(mutator);
   // Ends after the return step is made, which must still go to the frame below.
   const Root tail{mutator, rest.as<Cons>()};
   return return_value(mutator,
@@ -27,7 +27,7 @@ List build_by_frames(Mutator& mutator, Int depth, Int garbage = 0) {
              [&] {
                for (Int i = 1; i <= depth; ++i) {
                  range(mutator, 1, garbage);
-                 push<Prepend>(mutator, 1.0, make<Cons>(mutator, i, List{}));
+                 push<Push>(mutator, 1.0, make<Cons>(mutator, i, List{}));
                }
                return return_value(mutator, List{});
              })
@@ -110,21 +110,21 @@ TEST_F(StackTest, ASegmentThatIsReturnedIntoIsScannedAgain) {
 }
 
 /// Pushes its next frame while a root of its own is still in scope.
-struct Loop : Frame {
+struct Again : Frame {
   Int left;
   static Code entry;
 };
 
-THUNKERY_ENTRY(Loop, mutator, list) {
-  const auto [left] = pop<Loop>(mutator);
+THUNKERY_ENTRY(Again, mutator, list) {
+  const auto [left] = pop<Again>(mutator);
   const Root rooted{mutator, list.as<Cons>()};
-  if (left > 1) push<Loop>(mutator, left - 1);
+  if (left > 1) push<Again>(mutator, left - 1);
   return return_value(mutator, make<Cons>(mutator, left, rooted));
 }
 
 TEST_F(StackTest, AFrameMayBePushedInTheScopeOfARoot) {
   const Value list = run(mutator, [&] {
-    push<Loop>(mutator, 50'000);
+    push<Again>(mutator, 50'000);
     return return_value(mutator, List{});
   });
   EXPECT_EQ(sum(list.as<Cons>()), sum_to(50'000));
@@ -143,7 +143,7 @@ THUNKERY_ENTRY(Nest, mutator, value) {
 
 TEST_F(StackTest, EntryCodeMayRunTheTrampolineAgain) {
   const Value list = run(mutator, [&] {
-    push<Prepend>(mutator, 2.0, cons(50));
+    push<Push>(mutator, 2.0, cons(50));
     push<Nest>(mutator, 5000);
     return return_value(mutator, Value{});
   });
@@ -154,7 +154,7 @@ TEST_F(StackTest, AnExceptionDropsTheFramesOfItsRunAndNoOthers) {
   const Root outer{mutator, cons(7)};
   const Address before = mutator.registers().sp;
   const auto raise = [&] {
-    for (int i = 0; i < 10'000; ++i) push<Prepend>(mutator, 1.0, cons(i));
+    for (int i = 0; i < 10'000; ++i) push<Push>(mutator, 1.0, cons(i));
     push<Nest>(mutator, -1);
     return return_value(mutator, Value{});
   };
@@ -200,8 +200,8 @@ TEST_F(StackTest, PoppingTheWrongFrameIsRefused) {
   };
   run(mutator, [&] {
     push<Nest>(mutator, 0);
-    EXPECT_THAT([&] { pop<Loop>(mutator); },
-                refused("cannot pop Loop, because the top frame is Nest"));
+    EXPECT_THAT([&] { pop<Again>(mutator); },
+                refused("cannot pop Again, because the top frame is Nest"));
     const Root<> in_the_way{mutator};
     EXPECT_THAT([&] { pop<Nest>(mutator); }, refused("a live Root"));
     return return_value(mutator, Value{});

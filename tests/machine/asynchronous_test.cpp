@@ -154,7 +154,7 @@ TEST_P(InterruptionTest, AStepThatNeverEndsIsInterruptedAllTheSame) {
   EXPECT_THROW(force(mutator, thunk), Timeout);
   EXPECT_THROW(force(mutator, thunk), Timeout);
   poll(mutator);
-  EXPECT_NE(mutator.registers().limit, 0U);
+  EXPECT_NE(mutator.registers().limit.load(), 0U);
 }
 
 TEST_P(InterruptionTest, ItIsNotLostToARaiseInTheSameStep) {

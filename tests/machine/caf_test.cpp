@@ -6,30 +6,30 @@
 namespace thunkery::test {
 namespace {
 
-std::atomic<int> computed = 0;
+std::atomic<int> cafs_computed = 0;
 
 struct Numbers : Thunk {
   Int count;
   Value compute(Mutator& mutator) const {
-    ++computed;
+    ++cafs_computed;
     return range(mutator, 1, count);
   }
   static Code entry;
 };
 THUNKERY_THUNK(Numbers)
 
-const Value numbers = make_static<Numbers>(100);
+const Value numbers_caf = make_static<Numbers>(100);
 
-/// Each of these uses `numbers`, the last two through the first.
+/// Each of these uses `numbers_caf`, the last two through the first.
 struct Total : Thunk {
   static Value compute(Mutator& mutator) {
     collect(mutator);
-    return integer(static_cast<Int>(sum(force(mutator, numbers).as<Cons>())));
+    return integer(static_cast<Int>(sum(force(mutator, numbers_caf).as<Cons>())));
   }
   static Code entry;
 };
 THUNKERY_THUNK(Total)
-const Srt total_srt{Total::entry, {&numbers}};
+const Srt total_srt{Total::entry, {&numbers_caf}};
 
 struct GetTotal : Function<1> {
   static Value call(Mutator& mutator, Value /*unit*/) { return make<Total>(mutator); }
@@ -48,22 +48,22 @@ THUNKERY_ENTRY(ThenTotal, mutator, value) {
 const Srt get_total_srt{GetTotal::entry, {}, {Total::entry, ThenTotal::entry}};
 const Srt then_total_srt{ThenTotal::entry, {}, {GetTotal::entry}};
 
-const Value total = make_static<Total>();
+const Value total_caf = make_static<Total>();
 const Value get_total = make_static<GetTotal>();
-const Value holder = make_static<Pair>(Value{}, make_static<Pair>(numbers, Value{}));
-const Value naturals = make_static<From>(0);
+const Value static_holder = make_static<Pair>(Value{}, make_static<Pair>(numbers_caf, Value{}));
+const Value naturals_caf = make_static<From>(0);
 
-const Value exported = make_static<Numbers>(10);
-void* const exported_token = StablePointer{exported}.token();
+const Value exported_caf = make_static<Numbers>(10);
+void* const exported_token = StablePointer{exported_caf}.token();
 
 class CafTest : public LazyTest {
  public:
-  CafTest() { computed = 0; }
+  CafTest() { cafs_computed = 0; }
 
-  /// Whether `numbers` keeps its value over major collections while `root` is alive.
+  /// Whether `numbers_caf` keeps its value over major collections while `root` is alive.
   bool is_kept_by(Value root) {
     const Root kept{mutator, root};
-    const Root weak{mutator, make_weak(mutator, force(mutator, numbers))};
+    const Root weak{mutator, make_weak(mutator, force(mutator, numbers_caf))};
     major();
     major();
     return weak->key().has_value();
@@ -72,36 +72,36 @@ class CafTest : public LazyTest {
 THUNKERY_PLAIN_AND_STRESSED(CafTest);
 
 TEST_P(CafTest, IsComputedOnceWhileItIsReachable) {
-  const Root kept{mutator, numbers};
+  const Root kept{mutator, numbers_caf};
   for (int round = 0; round < 4; ++round) {
-    EXPECT_EQ(sum(force(mutator, numbers).as<Cons>()), 5050);
+    EXPECT_EQ(sum(force(mutator, numbers_caf).as<Cons>()), 5050);
     round % 2 == 0 ? minor() : major();
   }
-  EXPECT_EQ(computed, 1);
+  EXPECT_EQ(cafs_computed, 1);
 }
 
 TEST_P(CafTest, AnUnreachableOneIsFreedAndComputedAgain) {
   EXPECT_FALSE(is_kept_by(Value{}));
   EXPECT_GE(statistics().cafs_reset, 1U);
-  EXPECT_EQ(sum(force(mutator, numbers).as<Cons>()), 5050);
-  EXPECT_EQ(computed, 2);
+  EXPECT_EQ(sum(force(mutator, numbers_caf).as<Cons>()), 5050);
+  EXPECT_EQ(cafs_computed, 2);
 }
 
 TEST_P(CafTest, IsKeptThroughClosuresStaticsAndSrts) {
-  EXPECT_TRUE(is_kept_by(make<Cell>(mutator, numbers)));
-  EXPECT_TRUE(is_kept_by(make_array(mutator, 10'000, numbers)));
-  EXPECT_TRUE(is_kept_by(holder));
+  EXPECT_TRUE(is_kept_by(make<Cell>(mutator, numbers_caf)));
+  EXPECT_TRUE(is_kept_by(make_array(mutator, 10'000, numbers_caf)));
+  EXPECT_TRUE(is_kept_by(static_holder));
   EXPECT_TRUE(is_kept_by(make<Total>(mutator)));
   EXPECT_TRUE(is_kept_by(make<GetTotal>(mutator)));
   EXPECT_TRUE(is_kept_by(get_total));
-  EXPECT_TRUE(is_kept_by(total));
-  EXPECT_TRUE(is_kept_by(make_ephemeron(mutator, Value{}, numbers)));
+  EXPECT_TRUE(is_kept_by(total_caf));
+  EXPECT_TRUE(is_kept_by(make_ephemeron(mutator, Value{}, numbers_caf)));
   EXPECT_TRUE(is_kept_by(make_stack(mutator, get_total)));
-  const Root forwarding{mutator, stepping([&](Value /*held*/) { return give(holder); })};
+  const Root forwarding{mutator, stepping([&](Value /*held*/) { return give(static_holder); })};
   const Root cell{mutator, make<Cell>(mutator, forwarding)};
   force(mutator, forwarding);
   EXPECT_TRUE(is_kept_by(cell));
-  EXPECT_EQ(computed, 1);
+  EXPECT_EQ(cafs_computed, 1);
 }
 
 TEST_P(CafTest, IsKeptByAFrameAndByRunningCode) {
@@ -111,13 +111,13 @@ TEST_P(CafTest, IsKeptByAFrameAndByRunningCode) {
     return give(Value{});
   });
   EXPECT_EQ(result, integer(5050));
-  EXPECT_EQ(computed, 1);
+  EXPECT_EQ(cafs_computed, 1);
 }
 
 TEST_P(CafTest, OnceEvaluatedItNoLongerKeepsWhatItsCodeUsed) {
-  const Root kept{mutator, total};
-  EXPECT_EQ(force_integer(total), 5050);
-  EXPECT_FALSE(is_kept_by(total));
+  const Root kept{mutator, total_caf};
+  EXPECT_EQ(force_integer(total_caf), 5050);
+  EXPECT_FALSE(is_kept_by(total_caf));
 }
 
 struct Forgetful : Thunk {
@@ -133,7 +133,7 @@ Step Forgetful::compute(Mutator& /*mutator*/) const {
   return test->give(Value{});
 }
 THUNKERY_THUNK(Forgetful)
-const Srt forgetful_srt{Forgetful::entry, {&numbers}};
+const Srt forgetful_srt{Forgetful::entry, {&numbers_caf}};
 
 TEST_P(CafTest, AThunkUnderEvaluationNoLongerKeepsWhatItsFirstStepUsed) {
   const Root thunk{mutator, make<Forgetful>(mutator, this)};
@@ -146,12 +146,12 @@ TEST_P(CafTest, AStablePointerMadeBeforeMainKeepsIt) {
   EXPECT_EQ(sum(force(mutator, caf).as<Cons>()), 55);
   major();
   EXPECT_EQ(sum(force(mutator, caf).as<Cons>()), 55);
-  EXPECT_EQ(computed, 1);
+  EXPECT_EQ(cafs_computed, 1);
 }
 
 TEST_P(CafTest, AnSrtCountsOnlyWhileItExists) {
   {
-    const Srt temporary{From::entry, {&numbers}};
+    const Srt temporary{From::entry, {&numbers_caf}};
     EXPECT_TRUE(is_kept_by(make<From>(mutator, 0)));
   }
   EXPECT_FALSE(is_kept_by(make<From>(mutator, 0)));
@@ -168,26 +168,26 @@ TEST_P(CafTest, OnlyAThunkThatHasNotStartedCanBeMadeOne) {
 }
 
 TEST(Caf, EachHeapHasItsOwnValue) {
-  computed = 0;
+  cafs_computed = 0;
   std::vector<std::jthread> threads;
   threads.reserve(3);
   for (int i = 0; i < 3; ++i) {
     threads.emplace_back([] {
       Runtime runtime;
-      const Root kept{runtime.mutator, holder};
+      const Root kept{runtime.mutator, static_holder};
       for (int round = 0; round < 5; ++round) {
-        EXPECT_EQ(sum(force(runtime.mutator, numbers).as<Cons>()), 5050);
+        EXPECT_EQ(sum(force(runtime.mutator, numbers_caf).as<Cons>()), 5050);
         runtime.major();
       }
     });
   }
   threads.clear();
-  EXPECT_EQ(computed, 3);
+  EXPECT_EQ(cafs_computed, 3);
 }
 
 TEST(Caf, AStreamAtItsHeadIsConsumedInConstantMemory) {
   Runtime runtime{""};
-  Value stream = naturals;
+  Value stream = naturals_caf;
   for (Int i = 0; i < 10'000'000; ++i) stream = force(runtime.mutator, stream).as<Stream>()->tail;
   EXPECT_EQ(force(runtime.mutator, stream).as<Stream>()->head, 10'000'000);
   EXPECT_LT(runtime.statistics().peak_footprint_bytes, 33 * mib);

@@ -26,6 +26,7 @@ const std::vector<Setting> settings{
     {"workers=1,max-heap=8M", 60'000, 1500},
     {"verify,workers=4,max-heap=8M", 60'000, 1500},
     {"debug,track-allocations,workers=1", 3000, 1500},
+    {"verify,conservative,workers=2,nursery=128K", 3000, 1500},
 };
 
 /// The model drops CAFs and makes up raw words on purpose.
@@ -89,8 +90,9 @@ TEST_P(ThreadedModelTest, EightMutatorsEachMatchTheirModel) {
 
 INSTANTIATE_TEST_SUITE_P(Seed, ThreadedModelTest,
                          testing::Values(Setting{"workers=3,nursery=512K", 3000, 1000},
+                                         Setting{"verify,conservative,nursery=512K", 1000, 400},
                                          Setting{"verify,workers=1,stress=100", 100, 400}),
-                         [](const auto& run) { return run.index == 0 ? "parallel" : "stressed"; });
+                         [](const auto& run) { return std::to_string(run.index); });
 
 TEST(Model, ASeedReplays) { EXPECT_EQ(run_seed(1), run_seed(1)); }
 

@@ -117,6 +117,7 @@ void RandomMutator::step() {
       {300, [&] { write_one(); }},
       {60, [&] { write_in_bulk(); }},
       {30, [&] { change_pins(); }},
+      {20, [&] { change_an_ambiguous_root(); }},
       {20, [&] { range(mutator_, 1, static_cast<Int>(below(scale_))); }},
       {6, [&] { collect(mutator_, Collection::minor); }},
       {2, [&] { collect(mutator_); }},
@@ -147,7 +148,7 @@ void RandomMutator::step() {
 void RandomMutator::compare_if_collected() {
   const std::uint64_t collections = statistics().collections();
   if (std::exchange(compared_at_, collections) == collections) return;
-  std::vector<Both> roots;
+  std::vector<Both> roots{ambiguous_.begin(), ambiguous_.end()};
   for (const Place& place : places_) roots.push_back({place.get(), place.model});
   for (const auto& [pin, model] : pins_) roots.push_back({pin.get(), model});
   const std::string difference = first_difference(roots);
@@ -339,6 +340,19 @@ void RandomMutator::change_pins() {
   const Both both = any_node([](const Node& /*node*/) { return true; });
   if (both.node() == nullptr) return;
   pins_.emplace_back(Pin{heap_, both.real}, both.model);
+  ++both.node()->holds;
+  both.node()->address = both.real.address();
+}
+
+void RandomMutator::change_an_ambiguous_root() {
+  const std::size_t index = below(ambiguous_.size());
+  if (Node* node = std::exchange(ambiguous_[index], {}).node())
+    return static_cast<void>(--node->holds);
+  const Both both = any_node([](const Node& /*node*/) { return true; });
+  if (both.node() == nullptr) return;
+  ambiguous_[index] = both;
+  ambiguous_words_[index] = static_cast<Word>(
+      both.real.address() + below(both.real.closure()->size_in_words() * word_size));
   ++both.node()->holds;
   both.node()->address = both.real.address();
 }

@@ -71,6 +71,7 @@ class RandomMutator {
   void write_one();
   void write_in_bulk();
   void change_pins();
+  void change_an_ambiguous_root();
   void nest_in_roots(std::size_t depth);
   void interrupt();
 
@@ -109,6 +110,10 @@ class RandomMutator {
   ExternalRoots callback_roots_;
   std::list<Handle<>> handles_;
   std::list<std::pair<Pin<>, Field>> pins_;
+  /// Each word points somewhere into the closure beside it, or else is stale.
+  std::array<Word, 3> ambiguous_words_{};
+  std::array<Both, 3> ambiguous_{};
+  ConservativeRoots ambiguous_roots_{heap_, std::as_bytes(std::span{ambiguous_words_})};
   StablePointer stable_{heap_, {}};
   Raised raised_{mutator_, {}};
 

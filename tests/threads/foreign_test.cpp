@@ -37,7 +37,7 @@ TEST_F(ForeignTest, ARequestDuringACallIsServedAtTheFirstCheckAfterIt) {
 
 TEST_F(ForeignTest, AnExceptionComesBackIn) {
   EXPECT_THROW(foreign_call(mutator, [] { throw std::range_error{"outside"}; }), std::range_error);
-  EXPECT_TRUE(mutator.registers().is_inside);
+  EXPECT_TRUE(detail::is_inside(mutator));
 }
 
 TEST_F(ForeignTest, CallbacksNestAndUseTheThreadsOwnMutator) {
@@ -52,7 +52,7 @@ TEST_F(ForeignTest, CallbacksNestAndUseTheThreadsOwnMutator) {
     });
     EXPECT_EQ(list->head, 1);
   });
-  EXPECT_TRUE(mutator.registers().is_inside);
+  EXPECT_TRUE(detail::is_inside(mutator));
 }
 
 TEST_F(ForeignTest, CallbacksComeFromThreadsThatTheHeapHasNeverSeen) {

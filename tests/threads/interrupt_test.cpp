@@ -36,11 +36,11 @@ TEST_F(PollingTest, ARequestZeroesTheLimitAndIsServedOnce) {
   cons(1);
   mutator.interrupt();
   mutator.interrupt();
-  EXPECT_EQ(mutator.registers().limit, 0U);
+  EXPECT_EQ(mutator.registers().limit.load(), 0U);
   poll(mutator);
   poll(mutator);
   EXPECT_EQ(served, 1);
-  EXPECT_GT(mutator.registers().limit, mutator.registers().hp);
+  EXPECT_GT(mutator.registers().limit.load(), mutator.registers().hp);
   EXPECT_EQ(statistics().collections(), 0U);
 }
 
@@ -91,7 +91,7 @@ TEST_F(PollingTest, TheHandlerIsNotReenteredAndARequestDuringItIsKept) {
     self.interrupt();
     poll(self);
     EXPECT_EQ(served, 1);
-    EXPECT_NE(self.registers().limit, 0U);
+    EXPECT_NE(self.registers().limit.load(), 0U);
   });
   mutator.interrupt();
   poll(mutator);
@@ -120,7 +120,7 @@ TEST_F(PollingTest, WithNoHandlerARequestIsDropped) {
   mutator.set_interrupt_handler({});
   mutator.interrupt();
   poll(mutator);
-  EXPECT_NE(mutator.registers().limit, 0U);
+  EXPECT_NE(mutator.registers().limit.load(), 0U);
 }
 
 TEST_F(PollingTest, ASignalHandlerCanMakeTheRequest) {
@@ -182,7 +182,8 @@ TEST(Polling, ARequestAtAnyInstructionOfRestoringTheLimitIsServedByTheNextPoll) 
     int step = 1;
     for (;; ++step) {
       // As a collection on another thread leaves them.
-      mutator.registers().limit = mutator.registers().quiet_limit = 0;
+      mutator.registers().limit.store(0);
+      mutator.registers().quiet_limit.store(0);
       served = 0;
       if (!interrupt_at_instruction(mutator, step, restore)) break;
       poll(mutator);

@@ -221,7 +221,7 @@ TEST_P(PollTest, NothingRunsInAMaskedSectionUntilTheOutermostEnds) {
       collect(interruptible(mutator));
     }
     poll(mutator);
-    EXPECT_NE(mutator.registers().limit, 0U);
+    EXPECT_NE(mutator.registers().limit.load(), 0U);
     EXPECT_EQ(runs, 0);
   }
   poll(mutator);

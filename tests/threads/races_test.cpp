@@ -153,8 +153,9 @@ TEST_F(RingTest, ANewMutatorIsNotTakenForOneThatHasDetached) {
 
 TEST_F(RaceTest, ABlackholeThatWasJustReadStaysOneWhenItsThreadDetaches) {
   Value blackhole;
-  on_threads(mutator, 1,
-             [&](Mutator& own, int /*index*/) { blackhole = own.registers().blackhole; });
+  on_threads(mutator, 1, [&](Mutator& own, int /*index*/) {
+    blackhole = Value::from_bits(own.registers().blackhole);
+  });
   const std::uint64_t footprint = statistics().footprint_bytes;
   for (int i = 0; i < 100; ++i) {
     on_threads(mutator, 3, [](Mutator& /*own*/, int /*index*/) {});

@@ -173,7 +173,33 @@ TEST_F(InvariantTest, WritePastEnd) {
   const Value fixed = cons(1);
   const Value newest = cons(2);
   for (const Value closure : {array, fixed, newest}) expect_blamed(closure);
-  expect_blamed(make_array(mutator, 10'001));
+  const Root large{mutator, make_array(mutator, 10'001)};
+  expect_blamed(large);
+  major();
+  expect_blamed(large);
+}
+
+TEST_F(InvariantTest, AnOverflowIntoAStacksBlockIsBlamedAndNotFollowed) {
+  const Address stack = gc::block_of(mutator.registers().sp).start;
+  std::vector<Handle<>> arrays;
+  do {
+    arrays.emplace_back(
+        heap, make_raw_array<char>(mutator, gc::block_size - (word_size == 8 ? 2 : 3) * word_size));
+    ASSERT_LT(arrays.size(), 100U);
+  } while (gc::block_of(arrays.back().get().bits()).end() != stack);
+  if (word_size == 8) {
+    EXPECT_EQ(expect_report(Invariant::write_past_end, pointer_to<Word>(stack), 42).closure,
+              arrays.back().get().address());
+  }
+  // Whichever word of the records is hit, the verifier returns.
+  int noticed = 0;
+  for (Word& word : std::span{pointer_to<Word>(stack),
+                              (sizeof(gc::StackCore) + sizeof(gc::StackSegment)) / word_size}) {
+    const Word good = std::exchange(word, 0x100);
+    noticed += verify(heap).empty() ? 0 : 1;
+    word = good;
+  }
+  EXPECT_GE(noticed, 8);
 }
 
 TEST_F(InvariantTest, UninitialisedField) {
@@ -232,9 +258,12 @@ TEST_F(InvariantTest, MisalignedClosure) {
 }
 
 TEST_F(InvariantTest, StaticsAreCheckedToo) {
-  const List constant = make_static<Cons>(1, List{});
+  const List constant = make_static<Cons>(1000, List{});
   expect_report(Invariant::static_points_into_heap, &constant->tail, cons(1).bits());
   expect_report(Invariant::wild_pointer, &constant->tail, 0x122a8);
+  expect_report(Invariant::closure_overrun, header_of(constant), info_of<Array>().header());
+  const Value array = make_static_copy(*make_array(mutator, 2).closure());
+  expect_report(Invariant::closure_overrun, header_of(array) + 1, 1U << 28U, header_of(array));
 }
 
 TEST_F(InvariantTest, HandlesAndKeptValuesAreCheckedToo) {

@@ -71,12 +71,12 @@ TEST_F(MisuseTest, FreedHandle) {
   expect_report(Invariant::freed_handle, slot, integer(5).bits());
 }
 
-const Value naturals = make_static<From>(0);
+const Value forgotten = make_static<From>(0);
 
 struct Careless : Thunk {
   bool by_tail_call;
   Step compute(Mutator& mutator) const {
-    return evaluate(mutator, by_tail_call ? naturals : force(mutator, naturals));
+    return evaluate(mutator, by_tail_call ? forgotten : force(mutator, forgotten));
   }
   static Code entry;
 };
@@ -84,16 +84,16 @@ THUNKERY_THUNK(Careless)
 
 TEST_F(MisuseTest, CafMissingFromSrt) {
   const Root careless{mutator, make<Careless>(mutator, true)};
-  force(mutator, naturals);
+  force(mutator, forgotten);
   major();
-  force(mutator, naturals);
+  force(mutator, forgotten);
   EXPECT_TRUE(reports.empty()) << "plain C++ has no SRT to leave it out of";
 
   major();
   EXPECT_EQ(force(mutator, careless).as<Stream>()->head, 0);
   ASSERT_EQ(reports.size(), 1U);
   EXPECT_EQ(reports[0].invariant, Invariant::caf_missing_from_srt);
-  EXPECT_EQ(reports[0].closure, naturals.address());
+  EXPECT_EQ(reports[0].closure, forgotten.address());
   EXPECT_THAT(reports[0].place, HasSubstr("From"));
   EXPECT_THAT(reports[0].problem, AllOf(HasSubstr("collection 2"), HasSubstr("Careless::entry")));
 
@@ -103,9 +103,9 @@ TEST_F(MisuseTest, CafMissingFromSrt) {
 }
 
 TEST_F(MisuseTest, AnSrtThatNamesTheCafGivesNoWarning) {
-  const Srt table{Careless::entry, {&naturals}};
+  const Srt table{Careless::entry, {&forgotten}};
   const Root careless{mutator, make<Careless>(mutator, false)};
-  force(mutator, naturals);
+  force(mutator, forgotten);
   major();
   force(mutator, careless);
   EXPECT_TRUE(reports.empty());

@@ -38,16 +38,29 @@ TEST(ProtectDeathTest, OldClosuresMoveTooAndDeadOnesAreTold) {
 }
 
 TEST(ProtectDeathTest, OtherFaultsGoToTheHandlerThatWasThere) {
+#ifdef THUNKERY_TESTS_EMULATED
+  GTEST_SKIP() << "it needs a fresh process, and the emulator cannot start one";
+#endif
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const auto fault_elsewhere = [](void (*host_handler)(int)) {
-    std::signal(SIGSEGV, host_handler);
+  const auto fault_elsewhere = [](void (*host_handler)(int), unsigned flags = 0) {
+    struct sigaction action {};
+    action.sa_handler = host_handler;
+    action.sa_flags = static_cast<int>(flags);
+    sigaction(SIGSEGV, &action, nullptr);
     const Runtime runtime{"protect"};
     *static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) =
         1;
   };
-  EXPECT_EXIT(fault_elsewhere([](int /*signal*/) { _exit(42); }), testing::ExitedWithCode(42), "");
-  EXPECT_EXIT(fault_elsewhere(SIG_DFL), testing::KilledBySignal(SIGSEGV),
-              "");  // NOLINT(performance-no-int-to-ptr)
+  const auto exit_if_unblocked = [](int signal) {
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    _exit(sigismember(&blocked, signal) != 0 ? 42 : 43);
+  };
+  EXPECT_EXIT(fault_elsewhere(exit_if_unblocked), testing::ExitedWithCode(42), "");
+  EXPECT_EXIT(fault_elsewhere(exit_if_unblocked, SA_NODEFER), testing::ExitedWithCode(43), "");
+  EXPECT_EXIT(fault_elsewhere([](int /*signal*/) {}, SA_RESETHAND),
+              testing::KilledBySignal(SIGSEGV), "");
+  EXPECT_EXIT(fault_elsewhere(nullptr), testing::KilledBySignal(SIGSEGV), "");
 }
 
 TEST(Protect, AStalePointerThatIsStoredIsToldOfItsClosureToo) {
@@ -85,6 +98,29 @@ TEST(Protect, PinnedClosuresStayAndWhatIsHeldBackIsBounded) {
 TEST(Protect, DebugIsShortForVerifyAndProtect) {
   EXPECT_EQ(Options::parse("Debug"), Options::parse("verify, protect"));
   EXPECT_TRUE(Options::parse("track_allocations").track_allocations);
+}
+
+[[gnu::noinline]] List allocate_the_lost(Runtime& runtime) {
+  List list = runtime.cons(1);
+  asm volatile("" : "+m"(list));
+  return list;
+}
+
+TEST(ProtectDeathTest, TrackingSaysWhereWhatWasLostWasAllocated) {
+  Runtime runtime{"debug,track-allocations"};
+  const List unrooted = allocate_the_lost(runtime);
+  runtime.make_all_old();
+  EXPECT_THAT(show(unrooted), testing::StartsWith("<stale 0x"));
+  EXPECT_DEATH(read_the_head(unrooted), "allocated .*allocate_the_lost");
+}
+
+TEST(Protect, ADeadClosureWithABadHeaderIsPassedOver) {
+  Runtime runtime{"protect"};
+  for (const Word header : {Word{0x122a8}, Word{0x122a9}}) {
+    *pointer_to<Word>(runtime.cons(1).address()) = header;
+    runtime.minor();
+  }
+  EXPECT_EQ(runtime.violations(), "");
 }
 
 }  // namespace

@@ -137,7 +137,7 @@ TEST(Finalizer, AMinorCollectionFindsYoungKeysAndPassesOverOldOnes) {
   add_finalizer(mutator, young, counting);
   EXPECT_LE(runtime.growth_of(&Statistics::ephemerons_examined, [&] { runtime.minor(); }), 2U);
   runtime.cons(0);
-  EXPECT_GT(mutator.registers().quiet_limit, mutator.registers().hp);
+  EXPECT_GT(mutator.registers().quiet_limit.load(), mutator.registers().hp);
   poll(mutator);
   EXPECT_EQ(count, 1);
 }

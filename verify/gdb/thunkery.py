@@ -10,6 +10,7 @@ from functools import cache
 import gdb
 
 VARIANTS = ("default", "separate", "odd", "compact")
+SYMBOLS = ("thunkery_layout", "thk_default_leaf", "thk_leaf_distances")
 MOST_FIELDS = 16
 MOST_BYTES = 48
 MOST_CLOSURES = 1000
@@ -45,57 +46,57 @@ class Table:
 class Target:
     """The layout that verify/gdb/layout.cpp publishes, and what can be read with it."""
 
-    def __init__(self, entries: int, chunk_map: int) -> None:
-        self.chunk_map = chunk_map
+    def __init__(self, entries: int, default_leaf: int, leaf_distances: int) -> None:
+        self.default_leaf, self.leaf_distances = default_leaf, leaf_distances
         self.at: dict[str, int] = {}
         while name := read_text(entries):
-            self.at[name] = read(entries + 24, 8)
-            entries += 32
+            self.at[name] = read(entries + 32, 8)
+            entries += 40
         self.word = self.at["word_size"]
 
     def names(self, group: str) -> dict[int, str]:
-        return {number: name.split("=")[1] for name, number in self.at.items()
-                if name.startswith(group + "=")}
+        return {number: name.split("_", 1)[1] for name, number in self.at.items()
+                if name.startswith(group + "_")}
 
     def table(self, header: int) -> Table:
         """Raises gdb.error if there is none before `header`."""
-        start = header - self.at["table"]
+        start = header - self.at["table_size"]
 
         def field(name: str, size: int) -> int:
-            return read(start + self.at["table." + name], size, name == "details_offset")
+            return read(start + self.at["table_" + name], size, name == "details_offset")
 
         kind = self.names("kind").get(field("kind", 1))
         layout = self.names("layout").get(field("layout", 1))
         if kind is None or layout is None:
             raise gdb.error(f"there is no info table before {header:#x}")
-        name = read(start + field("details_offset", 4) + self.at["details.name"], pointer_size())
+        name = read(start + field("details_offset", 4) + self.at["details_name"], pointer_size())
         return Table(read_text(name), kind, layout, field("payload_words", 2),
                      field("pointer_mask", 4), field("index", 2), field("tag", 1))
 
     def block(self, address: int) -> dict[str, str] | None:
         pointer = pointer_size()
-        leaf = read(self.chunk_map, pointer)
+        leaf = self.default_leaf
         if self.word == 8:
             index = address // LEAF_SPAN % self.at["leaf_count"]
-            leaf = (leaf + read(read(self.chunk_map + pointer, pointer) + 8 * index, 8)) % (1 << 64)
+            leaf = (leaf + read(self.leaf_distances + 8 * index, 8)) % (1 << 64)
         offset = address % LEAF_SPAN
-        chunk = read(leaf + self.at["leaf.chunks"] + offset // self.at["chunk_size"] * pointer,
+        chunk = read(leaf + self.at["leaf_chunks"] + offset // self.at["chunk_size"] * pointer,
                      pointer)
         size = self.at["block_size"]
         if not chunk:
             return None
-        within = address - read(chunk + self.at["chunk.start"], pointer)
+        within = address - read(chunk + self.at["chunk_start"], pointer)
         if not 0 <= within < self.at["chunk_size"]:
             return None
-        block = chunk + self.at["chunk.blocks"] + within // size * self.at["block"]
+        block = chunk + self.at["chunk_blocks"] + within // size * self.at["descriptor_size"]
 
         def field(name: str, width: int) -> int:
-            return read(block + self.at["block." + name], width)
+            return read(block + self.at["block_" + name], width)
 
-        state = read(leaf + self.at["leaf.states"] + offset // size, 1)
+        state = read(leaf + self.at["leaf_states"] + offset // size, 1)
         facts = {
             "block": f"{address // size * size:#x}",
-            "heap": f"{read(chunk + self.at['chunk.heap'], pointer):#x}",
+            "heap": f"{read(chunk + self.at['chunk_heap'], pointer):#x}",
             "use": self.names("use")[field("use", 1)],
             "state": " ".join(name for bit, name in self.names("state").items() if state & bit),
             "blocks": str(field("span", 4)),
@@ -111,10 +112,9 @@ class Target:
 @cache
 def target_of(_inferior: tuple[int, int]) -> Target:
     for variant in VARIANTS:
-        symbol = f"thunkery_layout_{variant}_variant"
         try:
-            return Target(*(int(gdb.parse_and_eval(f"(unsigned long) &{name}"))
-                            for name in (symbol, symbol + "_map")))
+            return Target(*(int(gdb.parse_and_eval(f"(unsigned long) &{name}_{variant}"))
+                            for name in SYMBOLS))
         except gdb.error:
             continue
     raise gdb.GdbError("This program has no Thunkery heap, is stripped, or is not running.")
@@ -180,7 +180,7 @@ class Printer:
 
 def type_name(value: gdb.Value) -> str:
     """`Value`, `Ref`, `Root` and so on; empty if the type is not Thunkery's."""
-    match = re.match(r"thunkery::(?:\w+_variant::)?(\w+)(<|$)",
+    match = re.match(r"(?:thunkery::(?:\w+_variant::)?|(?=thk_))(\w+)(<|$)",
                      value.type.strip_typedefs().unqualified().tag or "")
     return match[1] if match else ""
 
@@ -195,8 +195,12 @@ def word_of(value: gdb.Value) -> int:
             return int(value["bits_"])
         case "Info":
             return int(value["header_"])
+        case "thk_value":
+            return int(value["bits"])
         case "Root":
-            return read(int(value["frame_"]) + size, size)
+            return word_of(value["root_"])
+        case "thk_root":
+            return read(int(value["frame"]) + size, size)
         case "Handle":
             return read(int(value["slot_"]), size) if int(value["slot_"]) else size - 1
         case "Pin":
@@ -219,7 +223,8 @@ class WordPrinter:
 
 
 def find_printer(value: gdb.Value) -> WordPrinter | None:
-    known = type_name(value) in ("Value", "Ref", "Info", "Root", "Handle", "Pin")
+    known = type_name(value) in ("Value", "Ref", "Info", "Root", "Handle", "Pin",
+                                 "thk_value", "thk_root")
     return WordPrinter(value) if known else None
 
 

@@ -8,6 +8,7 @@
 #include "thunkery/detail/chunk_map.hpp"
 #include "thunkery/safe_point.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 enum class Placement : bool {
@@ -30,34 +31,26 @@ template <class Point, class... Arguments>
                                             Placement placement, Arguments&... arguments) {
   Registers& registers = point.mutator.registers();
   const Address start = registers.hp;
-  const auto& limit =
-      Point::interrupts == Interrupts::served ? registers.limit : registers.quiet_limit;
-  if (placement == Placement::movable && bytes <= max_small_size &&
-      start + bytes <= limit.load(std::memory_order_relaxed)) [[likely]] {
-    registers.hp = start + bytes;
-    __builtin_prefetch(pointer_to<void>(start + prefetch_distance), 1);
-    return start;
+  if (placement == Placement::movable &&
+      thk_has_room(&registers, start, bytes, Point::interrupts == Interrupts::served)) [[likely]] {
+    return thk_bump(&registers, start, bytes);
   }
   return call_spilling<claim_slowly>(point, Variables<Arguments...>{arguments...}, bytes, placement,
                                      Point::interrupts);
 }
 
 constexpr bool needs_padding(Alignment alignment) {
-  return word_size < 8 && alignment != Alignment::any;
+  return THK_NEEDS_PADDING(static_cast<int>(alignment));
 }
 
-/// The room that a closure of `words` takes: one word more if it has to be aligned.
 constexpr std::size_t room_for(std::size_t words, Alignment alignment) {
-  return (words + (needs_padding(alignment) ? 1 : 0)) * word_size;
+  return THK_ROOM_FOR(words, static_cast<int>(alignment));
 }
 
-/// Where a closure goes in the room made for it. The spare word becomes a filler.
 inline Address align_within(Address room, std::size_t words, Alignment alignment) {
-  if (!needs_padding(alignment)) return room;
-  const bool aligned = (room % 8 == 0) == (alignment == Alignment::even);
-  Closure::create(aligned ? room + words * word_size : room, info_of<Filler>());
-  return aligned ? room : room + word_size;
+  return thk_align_within(room, words, static_cast<unsigned>(alignment));
 }
 
 }  // namespace detail
 }  // namespace thunkery::inline THUNKERY_VARIANT
+#pragma GCC visibility pop

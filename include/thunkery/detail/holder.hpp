@@ -3,6 +3,7 @@
 
 #include "thunkery/value.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT::detail {
 
 /// `Self` has `V get() const`.
@@ -26,3 +27,4 @@ class Holder {
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::detail
+#pragma GCC visibility pop

@@ -10,6 +10,7 @@
 
 #include "thunkery/variant.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT::detail {
 
 inline constexpr std::size_t max_fields = 16;
@@ -85,18 +86,23 @@ inline constexpr std::size_t field_offset = [] {
   return offset;
 }();
 
-template <class T>
-constexpr auto unqualified_name() {
-  std::string_view name = __PRETTY_FUNCTION__;
-  name.remove_prefix(name.find("T = ") + 4);
-  name.remove_suffix(1);
+/// Where the name of a type starts, after its namespaces.
+constexpr std::size_t unqualified_start(std::string_view name) {
   std::size_t start = 0;
   int depth = 0;
   for (std::size_t i = 0; i < name.size(); ++i) {
     depth += (name[i] == '<' ? 1 : 0) - (name[i] == '>' ? 1 : 0);
     if (depth == 0 && name[i] == ':') start = i + 1;
   }
-  return name.substr(start);
+  return start;
+}
+
+template <class T>
+constexpr auto unqualified_name() {
+  std::string_view name = __PRETTY_FUNCTION__;
+  name.remove_prefix(name.find("T = ") + 4);
+  name.remove_suffix(1);
+  return name.substr(unqualified_start(name));
 }
 
 /// The name of `T`, null-terminated.
@@ -109,3 +115,4 @@ inline constexpr auto type_name = [] {
 }();
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::detail
+#pragma GCC visibility pop

@@ -12,6 +12,7 @@
 #include "thunkery/detail/table_of.hpp"
 #include "thunkery/mutator.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT::detail {
 
 /// References to variables. Only those that hold values are saved and loaded.
@@ -81,3 +82,4 @@ template <auto SlowPath, class Point, class Arguments, class... Parameters>
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::detail
+#pragma GCC visibility pop

@@ -12,6 +12,7 @@
 #include "thunkery/info_table.hpp"
 #include "thunkery/value.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT::detail {
 
 template <class T>
@@ -47,30 +48,11 @@ struct OfKind {
 struct Filler : OfKind<Kind::filler> {};
 
 constexpr Tag tag_for(Kind kind, std::size_t index) {
-  switch (kind) {
-    case Kind::constructor:
-      return constructor_tag(index);
-    case Kind::function:
-      return arity_tag(index);
-    case Kind::reference:
-    case Kind::array:
-    case Kind::opaque:
-    case Kind::ephemeron:
-    case Kind::stack:
-      return Tag::last;
-    case Kind::thunk:
-    case Kind::selector:
-    case Kind::reentrant:
-    case Kind::frame:
-    case Kind::filler:
-      break;
-  }
-  return Tag::unknown;
+  return static_cast<Tag>(THK_TAG_FOR(static_cast<int>(kind), index));
 }
 
-/// What puts a payload word at a multiple of 8.
 constexpr Alignment alignment_for(std::size_t word) {
-  return word % 2 == 0 ? Alignment::odd : Alignment::even;
+  return static_cast<Alignment>(THK_ALIGNMENT_FOR(word));
 }
 
 /// The payload words before T's own fields: a thunk's state.
@@ -115,8 +97,7 @@ inline constexpr InfoTable description = [] {
       (describe_field<T, Index>(table), ...);
     }
     (std::make_index_sequence<field_count<T>>{});
-    const bool values_first = (table.pointer_mask & (table.pointer_mask + 1)) == 0;
-    table.layout = values_first ? Layout::pointers_first : Layout::bitmap;
+    table.layout = static_cast<Layout>(THK_FIXED_LAYOUT_FOR(table.pointer_mask));
   }
   return table;
 }();
@@ -157,7 +138,7 @@ struct DataTable {
 template <class T>
 inline constexpr DataTable data_table = [] {
   DataTable data{details_of<T>, description<T>};
-#if !THUNKERY_TABLES_NEXT_TO_CODE
+#if !THK_TABLES_NEXT_TO_CODE
   if constexpr (HasEntry<T>) data.table.entry = &T::entry;
 #endif
   return data;
@@ -192,3 +173,4 @@ struct Registered {
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::detail
+#pragma GCC visibility pop

@@ -1,16 +1,11 @@
-// A thunk's header never changes, so it keeps its size and its name. Its progress is in the word
-// after the header, which one store or one compare-and-swap moves on:
-//
-//   0                          not started
-//   the address of a stack     a blackhole: that stack is evaluating it
-//   an evaluated value         its result
-//   a pointer with no tag      whatever that closure gives
+// Reading a thunk's state, which core/machine.h describes.
 #pragma once
 
 #include "thunkery/detail/atomic_slot.hpp"
 #include "thunkery/detail/chunk_map.hpp"
 #include "thunkery/value.hpp"
 
+#pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT::detail {
 
 inline constexpr Value unevaluated = Value::from_bits(0);
@@ -30,3 +25,4 @@ inline bool is_blackhole(Value state) {
 inline bool is_indirection(Value state) { return !is_unevaluated(state) && !is_blackhole(state); }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::detail
+#pragma GCC visibility pop

@@ -1,0 +1,18 @@
+# cmake -DOBJECT=abi_probe.o -DVARIANT=odd -DHEADER=odd.h -DJSON=abi-odd.json -P abi.cmake
+file(STRINGS ${OBJECT} line REGEX "^THUNKERY_ABI " LIMIT_COUNT 1)
+if(NOT line MATCHES "^THUNKERY_ABI (.+)")
+  message(FATAL_ERROR "${OBJECT} does not hold the text of closures/abi_probe.cpp")
+endif()
+set(fingerprint "${CMAKE_MATCH_1}")
+
+set(header "/* Generated for the ${VARIANT} variant. Include <thunkery/abi.h>. */\n")
+set(json "{\n  \"variant\": \"${VARIANT}\",\n")
+string(REPLACE " " ";" fields "${fingerprint}")
+foreach(field IN LISTS fields)
+  string(REGEX MATCH "(.+)=(.+)" field "${field}")
+  string(TOUPPER ${CMAKE_MATCH_1} macro)
+  string(APPEND header "#define THK_ABI_${macro} ${CMAKE_MATCH_2}\n")
+  string(APPEND json "  \"${CMAKE_MATCH_1}\": ${CMAKE_MATCH_2},\n")
+endforeach()
+file(WRITE ${HEADER} "${header}#define THK_ABI_FINGERPRINT \"${fingerprint}\"\n")
+file(WRITE ${JSON} "${json}  \"fingerprint\": \"${fingerprint}\"\n}\n")

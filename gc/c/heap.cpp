@@ -1,0 +1,81 @@
+// c/heap.h and c/safe_point.h.
+#include <absl/strings/escaping.h>
+
+#include "gc/c/conversions.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+namespace {
+
+void check_reservation(std::size_t bytes) {
+  if (bytes <= detail::max_small_size && bytes % word_size == 0) return;
+  throw std::length_error{
+      absl::StrFormat("thunkery: one check covers whole words, and at most %d bytes, not %d",
+                      detail::max_small_size, bytes)};
+}
+
+}  // namespace
+
+extern "C" {
+
+thk_heap* thk_heap_create(const char* options) {
+  return called_from_c<thk_heap*>(
+      [&] { return to_c(new Heap{Options::parse(text_or_empty(options))}); });
+}
+
+void thk_heap_destroy(thk_heap* heap) { delete from_c(heap); }
+
+thk_mutator* thk_mutator_create(thk_heap* heap) {
+  return called_from_c<thk_mutator*>([&] { return &(new Mutator{*from_c(heap)})->registers(); });
+}
+
+void thk_mutator_destroy(thk_mutator* mutator) {
+  if (mutator != nullptr) delete &from_c(mutator);
+}
+
+thk_heap* thk_heap_of(thk_mutator* mutator) { return to_c(&from_c(mutator).heap()); }
+
+bool thk_collect(thk_mutator* mutator, thk_collection collection) {
+  return called_from_c<bool>([&] {
+    collect(from_c(mutator), collection == THK_MINOR ? Collection::minor : Collection::major);
+  });
+}
+
+bool thk_statistic(thk_heap* heap, const char* name, uint64_t* value) {
+  return called_from_c<bool>([&] {
+    for (const auto& [known, count] : named_counters(from_c(heap)->statistics())) {
+      if (known == text_or_empty(name)) return static_cast<void>(*value = count);
+    }
+    throw std::invalid_argument{
+        absl::StrFormat("thunkery: there is no statistic \"%s\"",
+                        absl::CHexEscape(std::string{text_or_empty(name)}))};
+  });
+}
+
+bool thk_check_abi(const char* fingerprint) {
+  return called_from_c<bool>([&] { check_abi(text_or_empty(fingerprint)); });
+}
+
+bool thk_reserve_slowly(thk_mutator* mutator, size_t bytes, bool is_interruptible) {
+  return called_from_c<bool>([&] {
+    check_reservation(bytes);
+    mutator->hp =
+        detail::claim_slowly(from_c(mutator), {}, bytes, Placement::movable,
+                             is_interruptible ? Interrupts::served : Interrupts::deferred);
+  });
+}
+
+bool thk_reserve_stack_slowly(thk_mutator* mutator, size_t bytes) {
+  return called_from_c<bool>([&] {
+    check_reservation(bytes);
+    detail::push_slowly(from_c(mutator), {}, bytes);
+  });
+}
+
+bool thk_poll_slowly(thk_mutator* mutator) {
+  return called_from_c<bool>([&] { detail::poll_slowly(from_c(mutator), {}); });
+}
+
+}  // extern "C"
+
+}  // namespace thunkery::inline THUNKERY_VARIANT

@@ -1,0 +1,88 @@
+#include "gc/roots/ambiguous_roots.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "gc/memory/chunk_map.hpp"
+#include "gc/threads/native_stack.hpp"
+#include "thunkery/closure.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+void AmbiguousRoots::begin(Extent extent) {
+  wanted_ = traces_old(extent) ? BlockState::young | BlockState::old : BlockState::young;
+  candidates_.clear();
+  closures_.clear();
+  scanned_bytes_ = 0;
+}
+
+void AmbiguousRoots::scan(AddressRange range) {
+  scanned_bytes_ += range.bytes();
+  const Address lowest = pool_.chunks().front()->start;
+  const Address highest = pool_.chunks().back()->start + chunk_size;
+  std::array<Word, 256> buffer;
+  // With compact words, one half of a native pointer into the heap is all of its address.
+  for (Address at = (range.begin + word_size - 1) / word_size * word_size;
+       at + word_size <= range.end;) {
+    const std::span words{buffer.data(), std::min(buffer.size(), (range.end - at) / word_size)};
+    read_foreign_words(at, words);
+    at += words.size_bytes();
+    for (const Address word : words) {
+      if (word < lowest || word > highest) continue;
+      consider(word);
+      // Optimised code may keep only the address of the end of what it is looping over.
+      if (word % word_size == 0) consider(word - 1);
+    }
+  }
+}
+
+void AmbiguousRoots::consider(Address address) {
+  // Not through the chunk map, where another heap may be freeing what this would read.
+  const auto chunks = pool_.chunks();
+  const auto chunk = std::partition_point(chunks.begin(), chunks.end(), [&](const Chunk* each) {
+    return each->start + chunk_size <= address;
+  });
+  if (chunk == chunks.end() || (*chunk)->start > address || !has(state_of(address), wanted_))
+    return;
+  const Block& block = first_block_of(address);
+  if (!block.holds_closures()) return;
+  if (block.use != BlockUse::large) return candidates_.push_back(address);
+  // Only the first block of a large closure is in the bitmap, and it may start with a filler.
+  if (address < block.start + block.large_bytes) candidates_.push_back(block.address_of_word(1));
+}
+
+void AmbiguousRoots::find_closures() {
+  std::sort(candidates_.begin(), candidates_.end());
+  for (auto next = candidates_.cbegin(); next != candidates_.cend();)
+    next = find_in(block_of(*next), next);
+}
+
+AmbiguousRoots::Candidate AmbiguousRoots::find_in(const Block& block, Candidate next) {
+  const auto pass = [&](Address end) {
+    while (next != candidates_.end() && *next < end) ++next;
+  };
+  const auto has_one_before = [&](Address end) { return next != candidates_.end() && *next < end; };
+  const BlockBitmap occupied = block.occupied();
+  for (WordRun run = occupied.next_set_run(0); run.size() != 0 && has_one_before(block.end());
+       run = occupied.next_set_run(run.end)) {
+    Address at = block.address_of_word(run.begin);
+    for (pass(at); has_one_before(block.address_of_word(run.end)); pass(at)) {
+      const Closure& closure = *pointer_to<Closure>(at);
+      at += closure.size_in_words() * word_size;
+      if (*next < at && closure.info()->kind != Kind::filler)
+        closures_.push_back(Value::pointer(&closure, Tag::last));
+    }
+  }
+  pass(block.end());
+  return next;
+}
+
+void AmbiguousRoots::pin() noexcept {
+  for (const Value closure : closures_) ++block_of(closure.bits()).pins;
+}
+
+void AmbiguousRoots::unpin() noexcept {
+  for (const Value closure : closures_) --block_of(closure.bits()).pins;
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -1,0 +1,72 @@
+// The memory that the embedder has asked to have scanned conservatively.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include <algorithm>
+
+#include "closures/side_memory.hpp"
+#include "thunkery/value.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+struct AddressRange {
+  Address begin = 0;
+  Address end = 0;
+
+  [[nodiscard]] bool contains(Address address) const { return address >= begin && address < end; }
+  [[nodiscard]] std::size_t bytes() const { return end - begin; }
+};
+
+/// Any thread may use it, whatever other lock it holds.
+class NativeRanges {
+ public:
+  /// Returns the key that the next two take.
+  std::size_t add(AddressRange range) {
+    const std::scoped_lock lock{mutex_};
+    entries_.emplace(++last_key_, Entry{range, range.begin});
+    return last_key_;
+  }
+  void remove(std::size_t key) {
+    const std::scoped_lock lock{mutex_};
+    entries_.erase(key);
+  }
+  void skip_below(std::size_t key, Address address) {
+    const std::scoped_lock lock{mutex_};
+    Entry& entry = entries_.at(key);
+    entry.first_in_use = std::clamp(address, entry.range.begin, entry.range.end);
+  }
+
+  [[nodiscard]] std::size_t size() const {
+    const std::scoped_lock lock{mutex_};
+    return entries_.size();
+  }
+  [[nodiscard]] std::optional<AddressRange> around(Address address) const {
+    const std::scoped_lock lock{mutex_};
+    for (const auto& [key, entry] : entries_) {
+      if (entry.range.contains(address)) return entry.range;
+    }
+    return std::nullopt;
+  }
+  /// Calls `visit(AddressRange)` with the part of each that is in use.
+  void for_each(auto visit) const {
+    const std::scoped_lock lock{mutex_};
+    for (const auto& [key, entry] : entries_)
+      visit(AddressRange{entry.first_in_use, entry.range.end});
+  }
+
+ private:
+  struct Entry {
+    AddressRange range;
+    Address first_in_use;
+  };
+
+  mutable std::mutex mutex_;
+  std::map<std::size_t, Entry, std::less<>, SideAllocator<std::pair<const std::size_t, Entry>>>
+      entries_;
+  std::size_t last_key_ = 0;
+};
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

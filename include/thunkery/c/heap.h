@@ -1,0 +1,32 @@
+// Heaps, mutators and collection.
+#pragma once
+
+#include "thunkery/c/error.h"
+
+THK_BEGIN_DECLARATIONS
+
+typedef struct thk_heap thk_heap;
+
+/// `options` is text such as "max-heap=256M, conservative", or null. THUNKERY_OPTIONS goes on top.
+thk_heap* thk_heap_create(const char* options) THK_LINK(thk_heap_create);
+/// After its mutators, and every root but stable pointers. Like each `destroy`, it passes over
+/// null.
+void thk_heap_destroy(thk_heap* heap);
+
+/// Attaches this thread.
+thk_mutator* thk_mutator_create(thk_heap* heap);
+void thk_mutator_destroy(thk_mutator* mutator);
+thk_heap* thk_heap_of(thk_mutator* mutator);
+
+typedef enum thk_collection { THK_MINOR, THK_MAJOR } thk_collection;
+bool thk_collect(thk_mutator* mutator, thk_collection collection);
+
+/// Reads a counter of statistics.hpp by its name, such as "allocated_bytes". Times are nanoseconds.
+bool thk_statistic(thk_heap* heap, const char* name, uint64_t* value);
+
+/// Refuses code that was generated for another target, variant or version, and names each field
+/// that differs. `fingerprint` is the THK_ABI_FINGERPRINT of <thunkery/abi.h>, or any of its
+/// fields.
+bool thk_check_abi(const char* fingerprint);
+
+THK_END_DECLARATIONS
