@@ -11,7 +11,7 @@
 #if THK_TABLES_NEXT_TO_CODE
 
 // clang-format off
-#define THK_ENTRY_NAME(id) ".thunkery." __FILE__ "." THK_QUOTE(id)
+#define THK_ENTRY_NAME(id) ".thunkery." __BASE_FILE__ "." THK_QUOTE(id)
 
 // The fields of thk_info_details and of thk_info_table, in order. Registration checks the result.
 #define THK_TABLE_TEXT(id, name, open_section) \
