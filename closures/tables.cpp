@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "closures/address_space.hpp"
+#include "closures/errors.hpp"
 #include "closures/registry.hpp"
 #include "closures/shape.hpp"
 #include "closures/symbols.hpp"
@@ -122,6 +123,13 @@ Info detail::register_expected(const void* end, const InfoTable& expected, const
         name, end)};
   }
   return register_table(end);
+}
+
+Info detail::register_at_start(const void* end, const InfoTable& expected,
+                               const char* name) noexcept try {
+  return register_expected(end, expected, name);
+} catch (const std::exception& error) {
+  fatal(error);
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -9,7 +9,10 @@ foreach(folder LIBDIR INCLUDEDIR)
     BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig OUTPUT_VARIABLE pc_${folder})
 endforeach()
 
+add_custom_target(libraries)
+
 function(thunkery_install_library name requires abseil private_libraries flags)
+  add_dependencies(libraries ${name} ${name}-shared)
   install(TARGETS ${name} ${name}-shared EXPORT thunkery)
   # So that one shared library finds another under any prefix.
   set_target_properties(${name}-shared PROPERTIES INSTALL_RPATH $ORIGIN)

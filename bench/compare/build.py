@@ -77,10 +77,11 @@ def ocaml() -> Built:
                             OUTPUT / "ml/workloads")
 
 
-def ghc() -> Built:
-    command = ["ghc", "-O2", "-rtsopts", "Workloads.hs", "-o", "workloads"]
+def ghc(debug: bool = False) -> Built:
+    command = ["ghc", "-O2", "-rtsopts", *["-debug"] * debug, "Workloads.hs", "-o", "workloads"]
     return compile_if_stale(SOURCES / "Workloads.hs", command,
-                            version_of("ghc", "--numeric-version"), OUTPUT / "hs/workloads")
+                            version_of("ghc", "--numeric-version"),
+                            OUTPUT / ("hs-debug" if debug else "hs") / "workloads")
 
 
 def java() -> Built:

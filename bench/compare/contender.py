@@ -26,3 +26,4 @@ class Contender:
     first_heap_mib: Callable[[Workload], int] | None = None
     headline: bool = False  # Gets a geometric mean of its own in the summary.
     lacks: frozenset[str] = frozenset()  # The workloads that it has no version of.
+    workload_prefix: str = ""  # What its versions of the workloads have before their names.

@@ -43,7 +43,8 @@ def measure(contender: Contender, workload: Workload, heap_mib: int | None = Non
     def with_heap(text: str) -> str:
         return text.replace(HEAP, str(heap_mib))
 
-    command = [*map(with_heap, contender.command), workload.name, str(workload.size)]
+    command = [*map(with_heap, contender.command), contender.workload_prefix + workload.name,
+               str(workload.size)]
     environment = {key: value for key, value in os.environ.items() if not key.startswith(TUNING)}
     environment |= {key: with_heap(value) for key, value in contender.environment.items()}
 

@@ -167,11 +167,9 @@ thk_value thk_make_static_bytes(const void* data, size_t length) {
   });
 }
 
-thk_info thk_register_declared(const void* end, const thk_data_table* expected) try {
-  return detail::register_expected(end, std::bit_cast<InfoTable>(expected->table),
+thk_info thk_register_declared(const void* end, const thk_data_table* expected) {
+  return detail::register_at_start(end, std::bit_cast<InfoTable>(expected->table),
                                    expected->details.name);
-} catch (const std::exception& error) {
-  fatal(error);
 }
 
 bool thk_reserve_for(thk_mutator* mutator, thk_info info, void* fields) {

@@ -12,23 +12,26 @@ function(expect_output name pattern)
     PASS_REGULAR_EXPRESSION "${pattern}" ENVIRONMENT THUNKERY_OPTIONS=)
 endfunction()
 
-# The first C++ listing of a page is a whole program, and a comment in it gives its output.
+# The first listing of a page is a whole program, and a comment in it gives its output.
 function(test_listing name page library)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
   file(READ ${PROJECT_SOURCE_DIR}/${page} text)
-  string(REGEX MATCH "```cpp\n([^`]*// prints ([^\n]*)[^`]*)```" listing "${text}")
+  string(REGEX MATCH "```(c|cpp)\n([^`]*// prints ([^\n]*)[^`]*)```" listing "${text}")
   if(NOT listing)
-    message(FATAL_ERROR "${page} has no C++ listing that says what it prints")
+    message(FATAL_ERROR "${page} has no listing that says what it prints")
   endif()
-  set(output "${CMAKE_MATCH_2}")
-  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "@CMAKE_MATCH_1@" @ONLY)
-  foreach(variant IN LISTS THUNKERY_VARIANTS)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.${CMAKE_MATCH_1})
+  set(output "${CMAKE_MATCH_3}")
+  file(CONFIGURE OUTPUT ${source} CONTENT "@CMAKE_MATCH_2@" @ONLY)
+  # The two word sizes. The suite has all four variants.
+  foreach(variant default compact)
     thunkery_variant_suffix(${variant} suffix)
-    add_embedding(${name}${suffix} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp
-      thunkery::${library}${suffix})
-    add_dependencies(tests ${name}${suffix})
-    expect_output(${variant}.${name} "^${output}\n$"
-      ${CMAKE_COMMAND} -E env THUNKERY_OPTIONS=verify $<TARGET_FILE:${name}${suffix}>)
+    if(variant IN_LIST THUNKERY_VARIANTS)
+      add_embedding(${name}${suffix} ${source} thunkery::${library}${suffix})
+      add_dependencies(tests ${name}${suffix})
+      expect_output(${variant}.${name} "^${output}\n$"
+        ${CMAKE_COMMAND} -E env THUNKERY_OPTIONS=verify $<TARGET_FILE:${name}${suffix}>)
+    endif()
   endforeach()
 endfunction()
 
@@ -39,17 +42,19 @@ test_listing(stacks docs/stacks.md thunkery)
 test_listing(polling docs/polling.md thunkery)
 test_listing(threads docs/threads.md thunkery)
 test_listing(weak docs/weak.md thunkery)
+test_listing(c docs/c.md thunkery)
 test_listing(big-integers docs/big-integers.md big-integer)
 
 add_embedding(host host_test.cpp "workloads;GTest::gtest_main;${CMAKE_DL_LIBS}")
 add_dependencies(tests host)
 add_test(NAME host COMMAND host)
 
-add_embedding(mismatched ${CMAKE_CURRENT_BINARY_DIR}/readme.cpp thunkery::thunkery)
-target_compile_definitions(mismatched PRIVATE THUNKERY_ODD)
-set_target_properties(mismatched PROPERTIES EXCLUDE_FROM_ALL ON)
-expect_output(a-client-of-another-variant-fails-to-link "undefined [^\n]*odd_variant"
-  ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target mismatched)
+if(compact IN_LIST THUNKERY_VARIANTS)
+  add_embedding(crowded crowded.c thunkery::thunkery-compact)
+  add_dependencies(tests crowded)
+  expect_output(compact.says-that-its-range-is-taken "below 4 GiB.*something else has mapped it"
+    ${CMAKE_COMMAND} -E env $<TARGET_FILE:crowded>)
+endif()
 
 add_dependencies(tests thunkery-bench thunkery-demo thunkery-empty-heap thunkery-microbench)
 expect_output(bench.prints-the-checksum "^21049965\n$" thunkery-bench deep 100000)

@@ -17,9 +17,8 @@ static thk_value build(thk_mutator* mutator, int depth) {
 }
 
 static int64_t count(thk_value tree) {
-  return THK_MATCHES(Fork, tree)
-             ? 1 + count(THK_AS(Fork, tree)->left) + count(THK_AS(Fork, tree)->right)
-             : 0;
+  if (thk_is_immediate(tree)) return 0;
+  return 1 + count(THK_AS(Fork, tree)->left) + count(THK_AS(Fork, tree)->right);
 }
 
 int64_t WORKLOAD(trees)(thk_mutator* mutator, int32_t n) {

@@ -1,13 +1,14 @@
 // Declaring closures and frames as structs. These macros are for C, not C++.
 //
 //   typedef struct { thk_int head; thk_value tail; } Cons;
-//   THK_CONSTRUCTOR(Cons, 0, tail);     where it is used; after the index, the fields that hold
-//   values THK_TABLE(Cons);                    in one source file
+//   THK_CONSTRUCTOR(Cons, 0, tail);  where it is used: its index, and the fields that hold values
+//   THK_TABLE(Cons);                 in one source file
 //
 // A field that holds values may be an array of them. A struct has at most 30 words.
 #pragma once
 
 #include <string.h>
+
 #include "thunkery/c/closure.h"
 #include "thunkery/c/evaluation.h"
 #include "thunkery/core/place_table.h"

@@ -155,6 +155,8 @@ const void* table_end() {
 
 /// Like register_table(), but first checks that the toolchain left `expected` before `end`.
 Info register_expected(const void* end, const InfoTable& expected, const char* name);
+/// The same before main, where nothing could catch an error: prints it and aborts.
+Info register_at_start(const void* end, const InfoTable& expected, const char* name) noexcept;
 
 struct CallNow {
   explicit CallNow(void (*function)()) { function(); }
@@ -166,7 +168,7 @@ struct Registered {
 
   static void enrol() {
     if (info.header() == 0)
-      info = register_expected(table_end<T>(), description<T>, type_name<T>.data());
+      info = register_at_start(table_end<T>(), description<T>, type_name<T>.data());
   }
   // The priority lets the embedder's own static constructors allocate.
   [[gnu::init_priority(101)]] static inline const CallNow at_start{enrol};

@@ -1,0 +1,20 @@
+# A project of its own, which packaging_test.py copies out of the tree.
+cmake_minimum_required(VERSION 3.25)
+project(client C CXX)
+
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(thunkery GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
+  FetchContent_MakeAvailable(thunkery)
+else()
+  find_package(thunkery 0.1 REQUIRED)
+endif()
+
+foreach(library IN LISTS C_LIBRARIES)
+  add_executable(c-${library} client.c)
+  target_link_libraries(c-${library} PRIVATE thunkery::${library})
+endforeach()
+foreach(library IN LISTS CXX_LIBRARIES)
+  add_executable(cpp-${library} client.cpp)
+  target_link_libraries(cpp-${library} PRIVATE thunkery::${library})
+endforeach()
