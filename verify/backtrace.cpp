@@ -10,7 +10,6 @@
 #define THUNKERY_BACKTRACE ::backtrace
 #endif
 #include <algorithm>
-#include "closures/symbols.hpp"
 #include "verify/names.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
@@ -32,6 +31,11 @@ Backtrace capture_interrupted(const void* handlers_caller) noexcept {
   return interrupted;
 }
 
+std::string describe(const Symbol& symbol) {
+  return printable(absl::StrFormat("%s%s(%s+%#x)", without_variant(symbol.name),
+                                   symbol.name.empty() ? "" : " ", symbol.object, symbol.offset));
+}
+
 std::vector<std::string> symbolise(const Backtrace& backtrace) {
   std::vector<std::string> lines;
   bool is_own = true;
@@ -41,15 +45,13 @@ std::vector<std::string> symbolise(const Backtrace& backtrace) {
     // The instruction after a call may belong to the next function.
     const Symbol symbol = symbol_at(address_of(frame) - 1);
     // Of the library's frames at the start, the last says which of its calls was made.
-    const std::string name = without_variant(symbol.name);
     if (is_own && absl::StartsWith(symbol.name, own_prefix)) {
       lines.clear();
     } else {
       is_own = is_own && absl::StartsWith(symbol.name, "absl::");
     }
-    lines.push_back(printable(absl::StrFormat("%s%s(%s+%#x)", name, name.empty() ? "" : " ",
-                                              symbol.object, symbol.offset)));
-    if (name == "main") break;
+    lines.push_back(describe(symbol));
+    if (symbol.name == "main") break;
   }
   return lines;
 }

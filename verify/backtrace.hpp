@@ -4,7 +4,8 @@
 #include <array>
 #include <string>
 #include <vector>
-#include "thunkery/variant.hpp"
+
+#include "closures/symbols.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 
@@ -15,8 +16,10 @@ Backtrace capture_backtrace() noexcept;
 /// In a signal handler, given where that returns to: of the code that the signal interrupted.
 Backtrace capture_interrupted(const void* handlers_caller) noexcept;
 
-/// Such as "build() (./my-runtime+0x4a1f)", with the offset that addr2line takes. The library's own
-/// frames at the start are left out, and all beyond `main`.
+/// Such as "build() (./my-runtime+0x4a1f)", with the offset that addr2line takes.
+std::string describe(const Symbol& symbol);
+
+/// Describes each frame, but for the library's own at the start, and all beyond `main`.
 std::vector<std::string> symbolise(const Backtrace& backtrace);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::verifier

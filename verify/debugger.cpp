@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <utility>
 #include "closures/symbols.hpp"
+#include "verify/backtrace.hpp"
 #include "verify/fault_handler.hpp"
 #include "verify/findings.hpp"
 #include "verify/verify.hpp"
@@ -137,8 +138,7 @@ void Debugger::after_claiming(Address start, std::size_t bytes) noexcept {
 void Debugger::on_misuse(gc::HeapCore& heap, const Violation& violation, Code* culprit) {
   if (!verifies_) return;
   std::vector<Violation> found{violation};
-  if (culprit != nullptr)
-    found[0].problem += " by " + printable(symbol_at(address_of(culprit)).name);
+  if (culprit != nullptr) found[0].problem += " by " + describe(symbol_at(address_of(culprit)));
   describe_closure(found[0]);
   report(heap, std::move(found));
 }

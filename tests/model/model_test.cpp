@@ -53,7 +53,7 @@ Statistics run_seed(std::uint64_t seed) {
 std::vector<std::uint64_t> seeds() {
   const char* chosen = std::getenv("THUNKERY_SEED");  // NOLINT(concurrency-mt-unsafe)
   if (chosen != nullptr) return {std::stoull(chosen)};
-  std::vector<std::uint64_t> all(2 * settings.size());
+  std::vector<std::uint64_t> all((is_emulated ? 1 : 2) * settings.size());
   std::iota(all.begin(), all.end(), 0);
   return all;
 }

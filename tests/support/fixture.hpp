@@ -28,6 +28,16 @@ inline constexpr std::size_t kib = 1024;
 inline constexpr std::size_t mib = 1024 * kib;
 inline constexpr std::size_t cons_bytes = 3 * word_size;
 
+#ifdef THUNKERY_TESTS_EMULATED
+inline constexpr bool is_emulated = true;
+#else
+inline constexpr bool is_emulated = false;
+#endif
+
+/// What a report says of a function of the tests. Under qemu it has only the file and an offset,
+/// since a process there is shown the emulator's own memory map.
+inline std::string symbol(const char* name) { return is_emulated ? "thunkery-tests" : name; }
+
 inline Options options_from(std::string_view text) {
   return Options{.use_environment = false}.with(text);
 }

@@ -126,6 +126,7 @@ TEST(Parallel, HeapsOnSeveralThreadsShareTheHelpers) {
 // ThreadSanitizer does not let the child of a threaded process start threads.
 #ifndef THUNKERY_TESTS_SANITIZED
 TEST(Parallel, AfterAForkBothProcessesCollectInParallel) {
+  if (is_emulated) GTEST_SKIP() << "qemu aborts when a forked child starts a thread";
   Runtime runtime{"verify,workers=2"};
   const Root root{runtime.mutator, tree(runtime.mutator, 17)};
   collect_until_a_steal(runtime);

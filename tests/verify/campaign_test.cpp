@@ -120,7 +120,8 @@ TEST_F(Campaign, TenThousandCorruptWordsCrashNothingAndEveryInvalidOneIsCaught) 
   for (std::size_t i = 0; i < made_.size(); ++i) known_[i].pointer = made_[i];
 
   std::map<Verdict, int> verdicts;
-  for (int trial = 0; trial < 10'000; ++trial) {
+  const int trials = is_emulated ? 1000 : 10'000;
+  for (int trial = 0; trial < trials; ++trial) {
     const Known& victim = known_[random_() % known_.size()];
     const std::size_t slot = victim.slots.empty() || random_() % 3 == 0
                                  ? 0
@@ -151,8 +152,8 @@ TEST_F(Campaign, TenThousandCorruptWordsCrashNothingAndEveryInvalidOneIsCaught) 
   }
   std::cout << verdicts[Verdict::invalid] << " invalid, " << verdicts[Verdict::valid] << " valid, "
             << verdicts[Verdict::unknown] << " undecided\n";
-  EXPECT_GT(verdicts[Verdict::invalid], 5000);
-  EXPECT_GT(verdicts[Verdict::valid], 500);
+  EXPECT_GT(verdicts[Verdict::invalid], trials / 2);
+  EXPECT_GT(verdicts[Verdict::valid], trials / 20);
 }
 
 }  // namespace

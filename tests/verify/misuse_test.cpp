@@ -95,7 +95,8 @@ TEST_F(MisuseTest, CafMissingFromSrt) {
   EXPECT_EQ(reports[0].invariant, Invariant::caf_missing_from_srt);
   EXPECT_EQ(reports[0].closure, forgotten.address());
   EXPECT_THAT(reports[0].place, HasSubstr("From"));
-  EXPECT_THAT(reports[0].problem, AllOf(HasSubstr("collection 2"), HasSubstr("Careless::entry")));
+  EXPECT_THAT(reports[0].problem,
+              AllOf(HasSubstr("collection 2"), HasSubstr(symbol("Careless::entry"))));
 
   major();
   force(mutator, make<Careless>(mutator, false));

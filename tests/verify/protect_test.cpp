@@ -20,7 +20,8 @@ TEST(ProtectDeathTest, TheFirstReadThroughAnUnrootedPointerSaysWhichCollectionMo
   runtime.minor();
   EXPECT_DEATH(read_the_head(unrooted),
                "stale-pointer.*the Cons at 0x[0-9a-f]+, which collection 2 moved.*after collection "
-               "3\n  backtrace  [^\n]*read_the_head.*use Root");
+               "3\n  backtrace  [^\n]*" +
+                   symbol("read_the_head") + ".*use Root");
 }
 
 TEST(ProtectDeathTest, OldClosuresMoveTooAndDeadOnesAreTold) {
@@ -38,9 +39,7 @@ TEST(ProtectDeathTest, OldClosuresMoveTooAndDeadOnesAreTold) {
 }
 
 TEST(ProtectDeathTest, OtherFaultsGoToTheHandlerThatWasThere) {
-#ifdef THUNKERY_TESTS_EMULATED
-  GTEST_SKIP() << "it needs a fresh process, and the emulator cannot start one";
-#endif
+  if (is_emulated) GTEST_SKIP() << "it needs a fresh process, and the emulator cannot start one";
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto fault_elsewhere = [](void (*host_handler)(int), unsigned flags = 0) {
     struct sigaction action {};
@@ -111,7 +110,7 @@ TEST(ProtectDeathTest, TrackingSaysWhereWhatWasLostWasAllocated) {
   const List unrooted = allocate_the_lost(runtime);
   runtime.make_all_old();
   EXPECT_THAT(show(unrooted), testing::StartsWith("<stale 0x"));
-  EXPECT_DEATH(read_the_head(unrooted), "allocated .*allocate_the_lost");
+  EXPECT_DEATH(read_the_head(unrooted), "allocated .*" + symbol("allocate_the_lost"));
 }
 
 TEST(Protect, ADeadClosureWithABadHeaderIsPassedOver) {

@@ -54,11 +54,11 @@ TEST(Report, SaysWhatWhereHowItIsReachedAndWhen) {
                                       HasSubstr("field 1 of Pair")));
   EXPECT_EQ(found.collection, 3U);
   EXPECT_EQ(found.origin, Violation::Origin::mutator);
-  EXPECT_THAT(found.backtrace, Contains(HasSubstr("corrupt_and_collect")));
-  EXPECT_THAT(found.backtrace[0], HasSubstr("thunkery::"));
+  EXPECT_THAT(found.backtrace, Contains(HasSubstr(symbol("corrupt_and_collect"))));
+  EXPECT_THAT(found.backtrace[0], HasSubstr(symbol("thunkery::")));
   EXPECT_TRUE(found.allocation_backtrace.empty());
   if (tables_next_to_code) {
-    EXPECT_THAT(found.info_symbol, HasSubstr("Leaf::entry"));
+    EXPECT_THAT(found.info_symbol + found.info_object, HasSubstr(symbol("Leaf::entry")));
     EXPECT_THAT(found.info_object, HasSubstr("thunkery-tests"));
   }
 }
@@ -85,7 +85,7 @@ TEST(Report, TrackingGivesTheAllocationsBacktraceHoweverOftenItHasMoved) {
     Runtime runtime{"verify,track-allocations"};
     runtime.allocate_garbage(10 * kib);
     EXPECT_THAT(corrupt_and_collect(runtime, collections).allocation_backtrace,
-                Contains(HasSubstr("allocate_the_victim")));
+                Contains(HasSubstr(symbol("allocate_the_victim"))));
   }
 }
 
@@ -105,7 +105,7 @@ TEST(Report, TrackingTellsTheClosuresOfOneCheckFromTheNext) {
   for (const Violation& violation : found) {
     const bool is_reserved = violation.closure == second.get().address();
     EXPECT_THAT(violation.allocation_backtrace,
-                Contains(HasSubstr(is_reserved ? "reserve_more" : "allocate_the_victim")));
+                Contains(HasSubstr(symbol(is_reserved ? "reserve_more" : "allocate_the_victim"))));
   }
 }
 
