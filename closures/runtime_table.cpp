@@ -9,6 +9,7 @@
 #include "closures/address_space.hpp"
 #include "closures/errors.hpp"
 #include "closures/tables.hpp"
+#include "thunkery/blank.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 namespace {
@@ -76,7 +77,7 @@ Info make_table(const TableSpec& spec) {
   }
   LayoutWriter writer{.name = spec.name, .table = {}, .details = {}};
   writer.table.index = static_cast<std::uint16_t>(spec.index);
-  writer.table.tag = constructor_tag(spec.index);
+  writer.table.tag = spec.changeable ? Tag::last : constructor_tag(spec.index);
   writer.table.alignment = spec.alignment;
   std::visit(writer, spec.layout);
 
@@ -124,6 +125,16 @@ void detail::fill_payload(const Closure& closure, std::span<const Value> values,
       std::memcpy(&fields[i], std::exchange(next_raw, next_raw + word_size), word_size);
     }
   }
+}
+
+void detail::throw_not_blank(Info info, std::size_t size) {
+  throw std::invalid_argument{
+      info->kind > Kind::array
+          ? absl::StrFormat(
+                "thunkery: make_blank() makes constructors and arrays, and %s is neither",
+                info->name())
+          : absl::StrFormat("thunkery: %s has %d payload words, not %d", info->name(),
+                            info->payload_words, size)};
 }
 
 void detail::throw_payload_in_heap() {

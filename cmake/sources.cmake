@@ -48,6 +48,7 @@ set(THUNKERY_SOURCES
   gc/mutator/mutator.cpp
   gc/mutator/mutator_core.cpp
   gc/mutator/register_limit.cpp
+  gc/mutator/reshape.cpp
   gc/mutator/roots.cpp
   gc/mutator/signals.cpp
   gc/mutator/weak.cpp

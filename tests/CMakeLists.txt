@@ -15,7 +15,9 @@ set(suite_sources
   closures/abi_test.cpp
   closures/array_test.cpp
   closures/big_integer_test.cpp
+  closures/blank_test.cpp
   closures/constructor_test.cpp
+  closures/reshape_test.cpp
   closures/runtime_table_test.cpp
   closures/static_test.cpp
   closures/table_test.cpp
@@ -42,6 +44,7 @@ set(suite_sources
   model/graph.cpp
   model/model_test.cpp
   model/random_mutator.cpp
+  model/reshaping.cpp
   model/sharing.cpp
   model/weakness.cpp
   support/lazy.cpp

@@ -41,6 +41,21 @@ void check_unused_ends(const gc::HeapCore& heap, const ClosureIndex& index, Find
   });
 }
 
+/// A closure that was shrunk has a filler after it, which the walk reaches only in a first block.
+void check_shrunk_ends(const gc::HeapCore& heap, const ClosureIndex& index, Findings& findings) {
+  heap.generations.for_each_block([&](const gc::Block& block) {
+    if (block.use != gc::BlockUse::large) return;
+    const Closure* closure = index.closure_around(block, block.start + gc::block_size - 1);
+    if (closure == nullptr) return;
+    const Address end = address_of(closure) + closure->size_in_words() * word_size;
+    if (end < block.start + block.large_bytes &&
+        *pointer_to<Word>(end) != info_of<detail::Filler>().header()) {
+      findings.bad_slot(Invariant::write_past_end, {.closure = closure, .root = {}},
+                        *pointer_to<Value>(end), "is past the end that the closure was shrunk to");
+    }
+  });
+}
+
 /// The native memory that led to them cannot be brought up to date, so they must have stayed.
 void check_ambiguous_roots(const gc::HeapCore& heap, const ClosureIndex& index,
                            Findings& findings) {
@@ -100,6 +115,7 @@ void check_contents(const gc::HeapCore& heap, const ClosureIndex& index, Warning
         : check_closures<Warnings::unwanted>(block, index, slots, special, hidden);
   });
   if (heap.options.verify) check_unused_ends(heap, index, findings);
+  check_shrunk_ends(heap, index, findings);
   check_ambiguous_roots(heap, index, findings);
   StackChecker stacks{heap, slots, findings};
   stacks.check_frames();

@@ -27,7 +27,7 @@ TableSpec spec_from(const thk_table_spec& spec) {
   }
   TableSpec result{text_or_empty(spec.name),
                    PointersFirst{spec.values, spec.payload_words - spec.values},
-                   spec.constructor_index, static_cast<Alignment>(spec.alignment)};
+                   spec.constructor_index, static_cast<Alignment>(spec.alignment), spec.changeable};
   if (spec.layout == THK_LAYOUT_BITMAP)
     result.layout =
         Bitmap{std::vector<bool>(spec.holds_value, spec.holds_value + spec.payload_words)};
@@ -150,6 +150,21 @@ thk_value thk_make_closure(thk_mutator* mutator, thk_info info, thk_value* value
     return make_closure(from_c(mutator), info, from_c(values, count),
                         {static_cast<const std::byte*>(raw), raw_bytes}, from_c(placement));
   });
+}
+
+thk_blank thk_make_blank(thk_mutator* mutator, thk_info info, size_t size) {
+  return called_from_c<thk_blank>([&] {
+    const Blank blank = make_blank(from_c(mutator), info, size);
+    return thk_blank{blank.closure->value(), reinterpret_cast<thk_value*>(blank.fields)};
+  });
+}
+
+bool thk_change_constructor(thk_mutator* mutator, thk_value closure, thk_info info) {
+  return called_from_c<bool>([&] { change_constructor(from_c(mutator), closure, info); });
+}
+
+bool thk_shrink(thk_mutator* mutator, thk_value closure, size_t length) {
+  return called_from_c<bool>([&] { shrink(from_c(mutator), closure, length); });
 }
 
 thk_info thk_register_table(const void* end) {

@@ -49,6 +49,14 @@ class RememberedSet {
     }
   }
 
+  /// For a word that is to stop being a slot. Its card stays dirty.
+  static void remove(const Value& slot) {
+    if (!thk_is_remembered(detail::to_c(slot))) return;
+    const std::size_t word = word_in_block(address_of(&slot));
+    std::atomic_ref{block_of(address_of(&slot)).remembered().cell(word / 64)}.fetch_and(
+        ~(std::uint64_t{1} << word % 64), std::memory_order_relaxed);
+  }
+
   [[nodiscard]] static bool contains(const Value& slot) {
     const std::size_t card = word_in_block(address_of(&slot)) / words_per_card;
     return (block_of(address_of(&slot)).cards >> card & 1U) != 0 &&

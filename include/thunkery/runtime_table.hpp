@@ -36,6 +36,8 @@ struct TableSpec {
   std::size_t index = 0;
   /// For a fixed layout that holds doubles. Bytes are always aligned.
   Alignment alignment = Alignment::any;
+  /// Pointers get Tag::last whatever the index, so that change_constructor() leaves them right.
+  bool changeable = false;
 };
 
 /// Makes the table of a constructor. It is data, serves every heap and lasts as long as the

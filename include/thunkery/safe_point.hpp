@@ -89,6 +89,12 @@ concept Site = requires(T& site) {
   detail::safe_point(site);
 };
 
+/// Whether poll() has anything to do. It is no safe point, so an interpreter can ask before it
+/// saves its registers.
+[[gnu::always_inline]] inline bool is_poll_due(Mutator& mutator) {
+  return thk_poll_is_due(&mutator.registers());
+}
+
 /// Runs the finalizers that are due, and the interrupt handler if it has been asked for.
 [[gnu::always_inline]] inline void poll(Site auto&& site) {
   detail::poll_keeping(detail::safe_point(site));

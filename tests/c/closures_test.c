@@ -126,6 +126,51 @@ C_TEST(tables_are_made_at_run_time) {
   CHECK(thk_register_table(NULL).header == 0 && failed_with(THK_INVALID_ARGUMENT, "null"));
 }
 
+static thk_info changeable_table(const char* name, size_t index, size_t values) {
+  const thk_table_spec spec = {.name = name,
+                               .payload_words = values,
+                               .values = values,
+                               .constructor_index = index,
+                               .changeable = true};
+  return thk_make_table(&spec);
+}
+
+C_TEST(a_blank_is_filled_in_place) {
+  const thk_info link = changeable_table("Link", 0, 2);
+  thk_value chain = thk_integer(0);
+  for (thk_int i = 1; i <= 300; ++i) {
+    thk_blank blank;
+    if (!thk_try_make_blank(mutator, link, 2, &blank)) {
+      blank = THK_KEEPING(mutator, thk_make_blank(mutator, link, 2), chain);
+    }
+    blank.fields[0] = thk_integer(i);
+    blank.fields[1] = chain;
+    chain = blank.closure;
+  }
+  CHECK(THK_KEEPING(mutator, thk_collect(mutator, THK_MAJOR), chain));
+  for (thk_int i = 300; i >= 1; --i, chain = thk_fields(chain)[1]) {
+    CHECK(thk_has_tag(chain, THK_LAST_TAG) && thk_same(thk_fields(chain)[0], thk_integer(i)));
+  }
+  CHECK(thk_failed(thk_make_blank(mutator, link, 3).closure) &&
+        failed_with(THK_INVALID_ARGUMENT, "Link has 2 payload words"));
+}
+
+C_TEST(a_closure_changes_its_constructor_or_shrinks) {
+  thk_value fields[] = {thk_integer(1), thk_integer(2)};
+  thk_value closure =
+      thk_make_closure(mutator, changeable_table("Two", 0, 2), fields, 2, NULL, 0, THK_MOVABLE);
+  thk_value array = thk_make_array(mutator, 100, closure, THK_MOVABLE);
+  closure = thk_elements(array)[0];
+  CHECK(thk_change_constructor(mutator, closure, changeable_table("One", 1, 1)));
+  CHECK(thk_shrink(mutator, array, 2));
+  CHECK(THK_KEEPING(mutator, thk_collect(mutator, THK_MAJOR), closure, array));
+  CHECK(thk_length(array) == 2 && thk_constructor_index(thk_elements(array)[1]) == 1);
+  CHECK(shows_as(closure, "One{1}"));
+  CHECK(!thk_change_constructor(mutator, closure, changeable_table("Three", 2, 3)) &&
+        failed_with(THK_INVALID_ARGUMENT, "One cannot become Three"));
+  CHECK(!thk_shrink(mutator, array, 3) && failed_with(THK_OUT_OF_RANGE, "length 2"));
+}
+
 static void show_top(thk_visitor* visitor, void* values) { thk_visit(visitor, values, 1); }
 
 C_TEST(external_roots_are_kept_and_named) {

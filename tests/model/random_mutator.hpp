@@ -86,6 +86,10 @@ class RandomMutator {
   void use_a_stack();
   void use_the_caf();
 
+  // In reshaping.cpp.
+  Both allocate_blank();
+  void reshape_one();
+
   // In sharing.cpp.
   void use_the_exchange();
 

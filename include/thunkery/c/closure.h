@@ -67,6 +67,8 @@ typedef struct thk_table_spec {
   size_t constructor_index;
   /// A THK_ALIGN_ constant.
   unsigned alignment;
+  /// Pointers get THK_LAST_TAG whatever the index, as thk_change_constructor() needs.
+  bool changeable;
 } thk_table_spec;
 
 /// Makes a constructor's table at run time. It serves every heap, and is never freed.
@@ -76,6 +78,35 @@ thk_info thk_make_table(const thk_table_spec* spec);
 /// place; `raw` fills the others. Neither may lie in a heap.
 thk_value thk_make_closure(thk_mutator* mutator, thk_info info, thk_value* values, size_t count,
                            const void* raw, size_t raw_bytes, thk_placement placement);
+
+/// A new closure. Assign each field that holds a value, with no barrier, before the next safe
+/// point.
+typedef struct thk_blank {
+  thk_value closure;
+  thk_value* fields;
+} thk_blank;
+
+/// For a constructor or an array. `size` is the number of payload words of a fixed layout, or else
+/// the length.
+thk_blank thk_make_blank(thk_mutator* mutator, thk_info info, size_t size);
+
+/// Its fast path alone, which is no safe point. False is no error: call thk_make_blank() then.
+/// Requires a constructor with a fixed layout of `size` payload words.
+THK_INLINE bool thk_try_make_blank(thk_mutator* mutator, thk_info info, size_t size,
+                                   thk_blank* blank) {
+  uintptr_t start = 0;
+  if (!thk_try_start(mutator, info, size, &start)) return false;
+  blank->closure = thk_pointer(start, thk_table(info)->tag);
+  blank->fields = (thk_value*)(thk_words_at(start) + 1);
+  return true;
+}
+
+// These two keep the closure's identity. Neither is a safe point, and no other thread may be using
+// the closure.
+/// The new table must have the same tag, and the same layout or the start of it.
+bool thk_change_constructor(thk_mutator* mutator, thk_value closure, thk_info info);
+/// Keeps the first `length` values or bytes.
+bool thk_shrink(thk_mutator* mutator, thk_value closure, size_t length);
 
 // What a compiler has emitted itself. Use the result: compact words register a copy.
 thk_info thk_register_table(const void* end);

@@ -79,6 +79,19 @@ THK_INLINE uintptr_t thk_align_within(uintptr_t room, size_t words, unsigned ali
   return is_aligned ? room : room + THK_WORD_SIZE;
 }
 
+/// Checks, bumps and writes the header, for a table that is known only at run time. If there is no
+/// room it does nothing. Requires a fixed layout of `payload_words`.
+THK_INLINE bool thk_try_start(thk_mutator* mutator, thk_info info, size_t payload_words,
+                              uintptr_t* closure) {
+  const unsigned alignment = thk_table(info)->alignment;
+  const size_t bytes = THK_ROOM_FOR(1 + payload_words, alignment);
+  const uintptr_t room = mutator->hp;
+  if (!THK_LIKELY(thk_has_room(mutator, room, bytes, false))) return false;
+  *closure = thk_align_within(thk_bump(mutator, room, bytes), 1 + payload_words, alignment);
+  thk_write_header(*closure, info);
+  return true;
+}
+
 THK_INLINE void thk_begin_keeping(thk_mutator* mutator, thk_kept* kept, thk_value* values,
                                   size_t count) {
   kept->values = values;
