@@ -6,3 +6,7 @@ target_link_libraries(thunkery-mistakes PRIVATE thunkery::thunkery)
 target_compile_options(thunkery-mistakes PRIVATE -g -O0)
 
 add_dependencies(programs thunkery-demo thunkery-mistakes)
+
+if(odd IN_LIST THUNKERY_VARIANTS)
+  add_subdirectory(ocamlrun)
+endif()

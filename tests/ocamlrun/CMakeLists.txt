@@ -1,0 +1,9 @@
+# thunkery-ocamlrun beside Debian's ocamlrun, on programs that Debian's ocamlc compiles.
+
+add_dependencies(tests thunkery-ocamlrun)
+foreach(suite programs errors compiler)
+  add_test(NAME ocamlrun.${suite} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMAND Python3::Interpreter -B -m unittest tests.ocamlrun.test_${suite})
+  set_tests_properties(ocamlrun.${suite} PROPERTIES
+    TIMEOUT 120 ENVIRONMENT THUNKERY_OCAMLRUN=$<TARGET_FILE:thunkery-ocamlrun>)
+endforeach()
