@@ -2,10 +2,13 @@
 
 import mmap
 import os
+import re
 import subprocess
 import tempfile
 import time
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from .contender import HEAP, Contender
 from .errors import BenchError
@@ -26,6 +29,7 @@ class Sample:
     cpu_s: float
     peak_mib: float
     heap_mib: int | None = None
+    collector_s: float | None = None  # If the run printed Thunkery's statistics.
 
 
 def warm_memory(mib: int) -> None:
@@ -39,36 +43,47 @@ def warm_memory(mib: int) -> None:
         memory[::mmap.PAGESIZE] = bytes(len(memory) // mmap.PAGESIZE)
 
 
-def measure(contender: Contender, workload: Workload, heap_mib: int | None = None) -> Sample:
-    def with_heap(text: str) -> str:
-        return text.replace(HEAP, str(heap_mib))
-
-    command = [*map(with_heap, contender.command), contender.workload_prefix + workload.name,
-               str(workload.size)]
+def run_timed(command: Sequence[str], settings: Mapping[str, str], directory: Path | None = None,
+              ) -> tuple[Sample, subprocess.CompletedProcess[str]]:
     environment = {key: value for key, value in os.environ.items() if not key.startswith(TUNING)}
-    environment |= {key: with_heap(value) for key, value in contender.environment.items()}
-
-    warm_memory(2 * workload.budget_mib)
     # A process inherits its parent's peak RSS across exec, so the parent that calls wait4 has to
     # be tiny: GNU time, not this interpreter.
     with tempfile.NamedTemporaryFile("r") as usage:
         start = time.perf_counter()
         try:
             done = subprocess.run(["time", "-f", "%U %S %M", "-o", usage.name, *command],
-                                  env=environment, stdin=subprocess.DEVNULL, capture_output=True,
-                                  text=True, errors="replace")
+                                  cwd=directory, env={**environment, **settings},
+                                  stdin=subprocess.DEVNULL, capture_output=True, text=True,
+                                  errors="replace")
         except FileNotFoundError as error:
             raise BenchError("GNU time is missing; it is Debian's package `time`") from error
         wall_s = time.perf_counter() - start
         lines = usage.read().splitlines()
 
-    complaint = done.stderr.strip().splitlines()[:1]
     if done.returncode != 0:
         how_it_ended = lines[:-1]
-        raise RunFailed(": ".join(how_it_ended + complaint) or f"status {done.returncode}")
+        raise RunFailed(": ".join(how_it_ended + complaint(done)) or f"status {done.returncode}")
+    user_s, system_s, peak_kib = map(float, lines[-1].split())
+    collecting = re.search(r"^collector +([\d.]+) ms", done.stderr, re.MULTILINE)
+    return Sample(wall_s, user_s + system_s, peak_kib / 1024,
+                  collector_s=float(collecting.group(1)) / 1000 if collecting else None), done
+
+
+def complaint(done: subprocess.CompletedProcess[str]) -> list[str]:
+    return done.stderr.strip().splitlines()[:1]
+
+
+def measure(contender: Contender, workload: Workload, heap_mib: int | None = None) -> Sample:
+    def with_heap(text: str) -> str:
+        return text.replace(HEAP, str(heap_mib))
+
+    warm_memory(2 * workload.budget_mib)
+    sample, done = run_timed(
+        [*map(with_heap, contender.command), contender.workload_prefix + workload.name,
+         str(workload.size)],
+        {key: with_heap(value) for key, value in contender.environment.items()})
     answer = done.stdout.partition("\n")[0].strip()
     if answer != str(workload.checksum):
         raise RunFailed(": ".join([f"checksum {answer!r}, expected {workload.checksum}",
-                                   *complaint]))
-    user_s, system_s, peak_kib = map(float, lines[-1].split())
-    return Sample(wall_s, user_s + system_s, peak_kib / 1024, heap_mib)
+                                   *complaint(done)]))
+    return replace(sample, heap_mib=heap_mib)

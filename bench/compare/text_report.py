@@ -65,9 +65,12 @@ def means_section(comparisons: Sequence[Comparison]) -> str:
             + table("<>", rows))
 
 
+def footer(machine: Machine, rounds: int) -> str:
+    return (f"CPU: {machine.cpu}. Cores: {machine.cores}. "
+            f"Rounds: {rounds} (median times, highest peaks).")
+
+
 def text_report(comparisons: Sequence[Comparison], machine: Machine, rounds: int) -> str:
     sections = [*map(workload_section, comparisons), summary_section(comparisons),
-                means_section(comparisons),
-                f"CPU: {machine.cpu}. Cores: {machine.cores}. "
-                f"Rounds: {rounds} (median times, highest peaks)."]
+                means_section(comparisons), footer(machine, rounds)]
     return "\n\n".join(filter(None, sections))

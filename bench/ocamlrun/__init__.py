@@ -1,0 +1,1 @@
+"""Compares thunkery-ocamlrun with ocamlrun."""
