@@ -50,7 +50,8 @@ class BlockBitmap {
     for (std::size_t i = 0; i < cell_count; ++i) {
       // Most cells are empty or full, and counting bits is a call on baseline x86-64.
       const std::uint64_t bits = cells_[i];
-      total += bits + 1 <= 1 ? bits & 64U : static_cast<std::size_t>(std::popcount(bits));
+      total +=
+          static_cast<unsigned>(bits + 1 <= 1 ? static_cast<int>(bits & 64U) : std::popcount(bits));
     }
     return total;
   }

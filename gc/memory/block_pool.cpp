@@ -57,7 +57,7 @@ Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling) noex
   if (use == BlockUse::stack) {
     // A stack grows down. If its blocks do too, the processor can prefetch from one into the next.
     const Chunk& chunk = *chunk_entry(start);
-    start = chunk.blocks[std::bit_width(chunk.free_blocks) - 1].start;
+    start = chunk.blocks[static_cast<unsigned>(63 - std::countl_zero(chunk.free_blocks))].start;
   }
   for (std::size_t i = 0; i < count; ++i) {
     take(block_of(start + i * block_size), i == 0 ? use : BlockUse::large_tail);

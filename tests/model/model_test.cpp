@@ -39,7 +39,7 @@ void pass_over_warnings(Heap& heap) {
 }
 
 Statistics run_seed(std::uint64_t seed) {
-  const Setting& setting = settings[seed % settings.size()];
+  const Setting& setting = settings[static_cast<unsigned>(seed % settings.size())];
   Graph graph;
   Runtime runtime{setting.options};
   pass_over_warnings(runtime.heap);

@@ -51,7 +51,7 @@ class Campaign : public testing::Test, public LazyRuntime {
           [&] { add(make_stack(mutator, a), {}); },
           [&] { add(make_resource(mutator, nullptr, 0, [](void* /*data*/) {}), {}); },
       };
-      makers[random_() % makers.size()]();
+      makers[below(makers.size())]();
     }
   }
 
@@ -59,7 +59,8 @@ class Campaign : public testing::Test, public LazyRuntime {
     made_.push_back(closure);
     known_.push_back({{}, false, std::move(slots), std::move(refs)});
   }
-  Value earlier() { return made_.empty() ? Value{} : made_[random_() % made_.size()]; }
+  unsigned below(std::size_t limit) { return static_cast<unsigned>(random_() % limit); }
+  Value earlier() { return made_.empty() ? Value{} : made_[below(made_.size())]; }
 
   Word corrupt(Word word) {
     const Word other = earlier().bits();
@@ -122,10 +123,9 @@ TEST_F(Campaign, TenThousandCorruptWordsCrashNothingAndEveryInvalidOneIsCaught) 
   std::map<Verdict, int> verdicts;
   const int trials = is_emulated ? 1000 : 10'000;
   for (int trial = 0; trial < trials; ++trial) {
-    const Known& victim = known_[random_() % known_.size()];
-    const std::size_t slot = victim.slots.empty() || random_() % 3 == 0
-                                 ? 0
-                                 : victim.slots[random_() % victim.slots.size()];
+    const Known& victim = known_[below(known_.size())];
+    const std::size_t slot =
+        victim.slots.empty() || random_() % 3 == 0 ? 0 : victim.slots[below(victim.slots.size())];
     Word& word = pointer_to<Word>(victim.pointer.address())[slot];
     const Word good = word;
     const Word bad = corrupt(good);
