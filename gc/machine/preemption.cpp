@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/stacks/frames.hpp"
+#include "thunkery/continuation.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
@@ -31,7 +32,9 @@ Step Machine::serve_trap(Step next) {
   }
   if (!wants_preemption_ || next.code == nullptr || run_->depth > preemption_depth_) return next;
   wants_preemption_ = false;
-  if (!core_.handlers().is_masked(Reason::preemption)) return preempt(next);
+  // A stack that is about to switch away may already be in one of its scheduler's queues.
+  const bool is_switching = next.code == info_of<detail::SwitchFrame>().entry();
+  if (!is_switching && !core_.handlers().is_masked(Reason::preemption)) return preempt(next);
   core_.request(Reason::preemption);
   return next;
 }

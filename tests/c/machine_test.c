@@ -184,6 +184,24 @@ C_TEST(handlers_run_at_interruptible_checks_and_may_raise) {
   thk_clear_error();
 }
 
+THK_NO_FIELDS(PollThenSuspend);
+THK_FUNCTION(PollThenSuspend, 1);
+THK_ENTRY(PollThenSuspend, mutator, self) {
+  thk_pop_arguments(mutator, 1);
+  thk_preempt(mutator);
+  return thk_poll(mutator) ? thk_suspend(mutator, thk_integer(5)) : thk_failed_step();
+}
+
+C_TEST(a_step_that_switches_stacks_is_not_preempted) {
+  int polls = 0;
+  CHECK(thk_set_poll_handler(mutator, count_and_go_on, &polls));
+  const thk_value stack = thk_make_stack(mutator, THK_MAKE(mutator, PollThenSuspend));
+  CHECK_INTEGER(thk_resume(mutator, stack, thk_integer(0)), 5);
+  CHECK(polls == 0);
+  CHECK(thk_poll(mutator) && polls == 1);
+  CHECK(thk_set_poll_handler(mutator, NULL, NULL));
+}
+
 C_TEST(a_caf_lives_while_an_srt_leads_to_it) {
   const thk_value caf = THK_STATIC(From, 0);
   const thk_value* const statics[] = {&caf};
