@@ -184,6 +184,25 @@ C_TEST(handlers_run_at_interruptible_checks_and_may_raise) {
   thk_clear_error();
 }
 
+#define TEN(p) p##0, p##1, p##2, p##3, p##4, p##5, p##6, p##7, p##8, p##9
+#define TEN_TIMES(x) x, x, x, x, x, x, x, x, x, x
+typedef struct {
+  thk_value TEN(a), TEN(b), TEN(c);
+} Wide;
+THK_THUNK(Wide, TEN(a), TEN(b), TEN(c));
+THK_THUNK_ENTRY(Wide, mutator, self) {
+  if (!THK_KEEPING(mutator, thk_collect(mutator, THK_MAJOR), TEN(self.a), TEN(self.b), TEN(self.c)))
+    return thk_failed_step();
+  return thk_return(mutator, thk_integer(sum(self.a0) + sum(self.c9)));
+}
+
+C_TEST(thirty_variables_can_be_captured_and_kept) {
+  const thk_value list = range(mutator, 3);
+  CHECK_INTEGER(thk_force(mutator, THK_MAKE(mutator, Wide, TEN_TIMES(list), TEN_TIMES(list),
+                                            TEN_TIMES(list))),
+                12);
+}
+
 THK_NO_FIELDS(PollThenSuspend);
 THK_FUNCTION(PollThenSuspend, 1);
 THK_ENTRY(PollThenSuspend, mutator, self) {
