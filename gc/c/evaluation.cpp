@@ -5,6 +5,9 @@
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
+// thk_put_selector() writes one by hand.
+static_assert(THK_SELECTOR_BYTES == 2 * word_size + sizeof(detail::Selector));
+
 extern "C" {
 
 thk_value thk_run(thk_mutator* mutator, thk_step (*start)(thk_mutator*, void*), void* data) {

@@ -75,6 +75,14 @@ C_TEST(thunks_are_evaluated_once_and_functions_are_curried) {
   CHECK(THK_AS(Cons, tail)->head == 2);
 }
 
+C_TEST(a_selector_shares_a_reservation_with_its_selectee) {
+  CHECK(THK_RESERVE(mutator, THK_BYTES(Cons) + THK_SELECTOR_BYTES));
+  const thk_value cell = THK_PUT(mutator, Cons, 1, thk_integer(2));
+  thk_value selector = thk_put_selector(mutator, cell, 1);
+  CHECK(THK_KEEPING(mutator, thk_collect(mutator, THK_MAJOR), selector));
+  CHECK_INTEGER(selector, 2);
+}
+
 /// Adds to what is returned or raised to it.
 typedef struct {
   double amount;

@@ -25,7 +25,22 @@ THK_INLINE thk_value thk_force(thk_mutator* mutator, thk_value value) {
   return THK_LIKELY(thk_is_evaluated(value)) ? value : thk_force_slowly(mutator, value);
 }
 
+/// A header, the state, the selectee, and a word that starts with the field.
+#define THK_SELECTOR_BYTES (4 * THK_WORD_SIZE)
+
 thk_value thk_make_selector(thk_mutator* mutator, thk_value selectee, size_t field);
+
+/// The same in the room of a THK_RESERVE, so that a selector can be one of a recursive group of
+/// closures. Requires a field below 65,535.
+THK_INLINE thk_value thk_put_selector(thk_mutator* mutator, thk_value selectee, uint16_t field) {
+  const uintptr_t start = thk_bump(mutator, mutator->hp, THK_SELECTOR_BYTES);
+  thk_word* words = thk_words_at(start);
+  thk_write_header(start, thk_own.selector);
+  words[1] = words[3] = 0;
+  words[2] = selectee.bits;
+  __builtin_memcpy(&words[3], &field, sizeof field);
+  return thk_pointer(start, 0);
+}
 
 /// (mutator, function, arguments...). A tail call, and a safe point.
 #define THK_CALL(mutator, ...)                                                               \
