@@ -61,6 +61,13 @@ C_TEST(a_table_is_directly_before_its_code) {
   CHECK(thk_looks_like_info_ptr(THK_INFO(Index).header));
 }
 
+C_TEST(a_type_has_a_name_and_a_tag) {
+  CHECK(strcmp(thk_name(THK_INFO(Nth)), "Nth") == 0);
+  CHECK(strcmp(thk_name(thk_info_of(range(mutator, 1))), "Cons") == 0);
+  CHECK(THK_TAG(Cons) == 1 && THK_TAG(From) == 0);
+  CHECK(THK_TAG(Nth) == 2 && thk_has_tag(THK_MAKE(mutator, Nth), THK_TAG(Nth)));
+}
+
 C_TEST(thunks_are_evaluated_once_and_functions_are_curried) {
   thk_value stream = THK_MAKE(mutator, From, 10);
   const thk_value hundredth = THK_KEEPING(mutator, nth_of(mutator, 100), stream);

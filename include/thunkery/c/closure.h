@@ -10,6 +10,12 @@ typedef enum thk_placement { THK_MOVABLE, THK_PINNED } thk_placement;
 /// Requires a pointer.
 THK_INLINE thk_info thk_info_of(thk_value closure) { return thk_info_at(thk_address(closure)); }
 
+/// For a type that C declares, it is that of the struct.
+THK_INLINE const char* thk_name(thk_info info) {
+  const thk_info_table* table = thk_table(info);
+  return ((const thk_info_details*)(const void*)((const char*)table + table->details_offset))->name;
+}
+
 /// Reads the header, so it is right for any value. `thk_own` has the library's own tables.
 THK_INLINE bool thk_is(thk_value value, thk_info info) {
   return !thk_is_immediate(value) && thk_info_of(value).header == info.header;

@@ -57,6 +57,8 @@ THK_BEGIN_DECLARATIONS
 
 #define THK_INFO(Type) thk_info_of_##Type()
 #define THK_CODE(Type) thk_entry_##Type
+/// The tag of a pointer to one, for thk_has_tag().
+#define THK_TAG(Type) ((unsigned)thk_tag_##Type)
 /// What one takes of a reservation.
 #define THK_BYTES(Type) ((size_t)thk_bytes_##Type)
 
