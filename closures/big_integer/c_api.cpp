@@ -17,7 +17,7 @@ T fitting(std::optional<T> n) {
 
 }  // namespace
 
-extern "C" {
+THK_BEGIN_DECLARATIONS
 
 thk_value thk_big_add_slowly(thk_mutator* mutator, thk_value a, thk_value b) {
   return called_from_c<thk_value>([&] { return add(Mutator::of(mutator), a, b); });
@@ -72,6 +72,6 @@ char* thk_big_to_string(thk_value value, int base) {
   return called_from_c<char*>([&] { return to_c_string(to_string(value, base)); });
 }
 
-}  // extern "C"
+THK_END_DECLARATIONS
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::big

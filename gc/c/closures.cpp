@@ -97,7 +97,7 @@ Value static_from(Info info, const void* fields, std::size_t bytes) {
 
 }  // namespace
 
-extern "C" {
+THK_BEGIN_DECLARATIONS
 
 bool thk_refuse_store(thk_value closure) {
   return called_from_c<bool>([&] { detail::throw_immutable(closure); });
@@ -215,6 +215,6 @@ thk_step thk_claim_slowly(thk_mutator* mutator, thk_value thunk, bool gives_step
   });
 }
 
-}  // extern "C"
+THK_END_DECLARATIONS
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -23,7 +23,7 @@ void report_each(std::span<const Violation> violations, thk_reporter* report, vo
 
 }  // namespace
 
-extern "C" {
+THK_BEGIN_DECLARATIONS
 
 bool thk_verify(thk_heap* heap, thk_reporter* report, void* data) {
   return called_from_c<bool>([&] {
@@ -62,6 +62,6 @@ char* thk_retaining_path(thk_heap* heap, thk_value value) {
   });
 }
 
-}  // extern "C"
+THK_END_DECLARATIONS
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -52,7 +52,7 @@ char* to_c_string(const std::string& text) {
   return copy != nullptr ? copy : throw std::bad_alloc{};
 }
 
-extern "C" {
+THK_BEGIN_DECLARATIONS
 
 thk_error thk_last_error() {
   if (!last_error) return THK_NO_ERROR;
@@ -94,6 +94,6 @@ void thk_exit_on_error(void* /*data*/) {
   std::exit(1);  // NOLINT(concurrency-mt-unsafe)
 }
 
-}  // extern "C"
+THK_END_DECLARATIONS
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -8,7 +8,7 @@ namespace thunkery::inline THUNKERY_VARIANT {
 // thk_put_selector() writes one by hand.
 static_assert(THK_SELECTOR_BYTES == 2 * word_size + sizeof(detail::Selector));
 
-extern "C" {
+THK_BEGIN_DECLARATIONS
 
 thk_value thk_run(thk_mutator* mutator, thk_step (*start)(thk_mutator*, void*), void* data) {
   return called_from_c<thk_value>(
@@ -110,6 +110,6 @@ bool thk_set_wait_handler(thk_mutator* mutator, thk_step (*handler)(thk_mutator*
   });
 }
 
-}  // extern "C"
+THK_END_DECLARATIONS
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

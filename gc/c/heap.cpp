@@ -16,7 +16,7 @@ void check_reservation(std::size_t bytes) {
 
 }  // namespace
 
-extern "C" {
+THK_BEGIN_DECLARATIONS
 
 thk_heap* thk_heap_create(const char* options) {
   return called_from_c<thk_heap*>(
@@ -76,6 +76,6 @@ bool thk_poll_slowly(thk_mutator* mutator) {
   return called_from_c<bool>([&] { detail::poll_slowly(from_c(mutator), {}); });
 }
 
-}  // extern "C"
+THK_END_DECLARATIONS
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -5,7 +5,7 @@
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
-extern "C" {
+THK_BEGIN_DECLARATIONS
 
 uintptr_t thk_push_root_slowly(thk_mutator* mutator) {
   return called_from_c<uintptr_t>([&] { return detail::push_root_slowly(from_c(mutator)); });
@@ -123,6 +123,6 @@ uint64_t thk_identity(thk_mutator* mutator, thk_value value) {
   return called_from_c<uint64_t>([&] { return identity(from_c(mutator), value); });
 }
 
-}  // extern "C"
+THK_END_DECLARATIONS
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -16,7 +16,7 @@ SignalHandler::Function handler_from(thk_handler* handler, void* data) {
 
 }  // namespace
 
-extern "C" {
+THK_BEGIN_DECLARATIONS
 
 bool thk_set_interrupt_handler(thk_mutator* mutator, thk_handler* handler, void* data) {
   return called_from_c<bool>([&] {
@@ -106,6 +106,6 @@ void thk_register_limit_destroy(thk_register_limit* limit) { delete from_c(limit
 
 #endif
 
-}  // extern "C"
+THK_END_DECLARATIONS
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -53,7 +53,7 @@ Address detail::push_slowly(Mutator& mutator, std::span<Value> kept, std::size_t
   return mutator.core().grow_stack_or_collect(bytes);
 }
 
-extern "C" void thk_pop_root_slowly(thk_mutator* mutator, Address frame) noexcept {
+THK_EXPORT void thk_pop_root_slowly(thk_mutator* mutator, Address frame) noexcept {
   stack_of(Mutator::of(mutator)).end_root(frame);
 }
 
@@ -65,13 +65,13 @@ void detail::uncover_frame(Mutator& mutator, Info wanted) {
                       top == info_of<RootFrame>() ? "that of a live Root" : top->name())};
 }
 
-extern "C" void thk_uncover_frame(thk_mutator* mutator, thk_info wanted) noexcept try {
+THK_EXPORT void thk_uncover_frame(thk_mutator* mutator, thk_info wanted) noexcept try {
   detail::uncover_frame(Mutator::of(mutator), wanted);
 } catch (const std::exception& error) {
   fatal(error);
 }
 
-extern "C" void thk_touch_segment(Address segment) noexcept {
+THK_EXPORT void thk_touch_segment(Address segment) noexcept {
   auto& touched = *pointer_to<gc::StackSegment>(segment);
   touched.owner->touch(touched);
 }

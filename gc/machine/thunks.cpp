@@ -84,7 +84,7 @@ detail::Claim detail::claim_slowly(Mutator& mutator, Value thunk, Info frame) {
   return {thunk, true};
 }
 
-extern "C" thk_value thk_peek_slowly(thk_value thunk) noexcept {
+THK_EXPORT thk_value thk_peek_slowly(thk_value thunk) noexcept {
   Value value = thunk;
   while (!value.is_evaluated() && is_thunk(value.closure()->info()->kind)) {
     const Value state = detail::load_state(value);
@@ -102,12 +102,12 @@ Step detail::evaluate_slowly(Mutator& mutator, Value value) {
   return mutator.core().machine().enter_blackhole(value);
 }
 
-extern "C" void thk_update_old(thk_value thunk, thk_value state) noexcept {
+THK_EXPORT void thk_update_old(thk_value thunk, thk_value state) noexcept {
   thk_before_storing(thunk, thk_thunk_state(thunk), state);
   thk_publish(thk_thunk_state(thunk), state);
 }
 
-extern "C" thk_step thk_hand_over(thk_mutator* mutator, thk_value thunk, thk_value value) noexcept {
+THK_EXPORT thk_step thk_hand_over(thk_mutator* mutator, thk_value thunk, thk_value value) noexcept {
   if (!share_update_frame(Mutator::of(mutator), thunk)) {
     // The restart frame has just been popped from here.
     thk_push_value_frame(mutator, mutator->sp - THK_VALUE_FRAME_BYTES, thk_own.update_frame, thunk);

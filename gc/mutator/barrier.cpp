@@ -30,7 +30,7 @@ void write_elements(Ref<Array> array, std::size_t start, std::size_t count, auto
 
 }  // namespace
 
-extern "C" void thk_remember(const thk_value* slot) noexcept {
+THK_EXPORT void thk_remember(const thk_value* slot) noexcept {
   gc::Block& block = gc::block_of(address_of(slot));
   remembered_set_of(block).add(block, *reinterpret_cast<const Value*>(slot));
 }

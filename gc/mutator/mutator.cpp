@@ -66,11 +66,11 @@ Callback::Callback(Heap& heap) {
   enter(own != nullptr ? own->mutator.mutator() : attached_.emplace(heap));
 }
 
-extern "C" void thk_leave_slowly(thk_mutator* mutator) noexcept {
+THK_EXPORT void thk_leave_slowly(thk_mutator* mutator) noexcept {
   Mutator::of(mutator).core().leave_carefully();
 }
 
-extern "C" void thk_reenter_slowly(thk_mutator* mutator) noexcept {
+THK_EXPORT void thk_reenter_slowly(thk_mutator* mutator) noexcept {
   gc::MutatorCore& core = Mutator::of(mutator).core();
   core.stop_if_asked();
   core.restore_limit();

@@ -57,6 +57,12 @@ expect_output(plain-table.pie ${works} client-pie-plain shared)
 expect_output(plain-table.fixed.is-refused "a PLT stub gave Plain::entry.*THUNKERY_SHARED_TABLE"
   ${CMAKE_COMMAND} -E env $<TARGET_FILE:client-fixed-plain> shared)
 
+# A hidden function is missing from the shared library, which is made of the same objects.
+add_test(NAME every-c-function-is-exported COMMAND ${CMAKE_READELF} --syms --wide
+  $<TARGET_FILE:thunkery::thunkery> $<TARGET_FILE:thunkery::big-integer>)
+set_tests_properties(every-c-function-is-exported PROPERTIES
+  FAIL_REGULAR_EXPRESSION "GLOBAL +HIDDEN +[0-9]+ thk_")
+
 # The reports that docs/debugging.md walks through.
 function(expect_report mistake pattern)
   expect_output(mistakes.${mistake} ${pattern} ${CMAKE_COMMAND} -E env

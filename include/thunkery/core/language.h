@@ -16,6 +16,9 @@
 #define THK_END_DECLARATIONS \
   }                          \
   _Pragma("GCC visibility pop")
+/// Starts the library's definition of one C function. In a namespace, GCC does not give that the
+/// visibility of its declaration, so definitions need this or the two macros above.
+#define THK_EXPORT extern "C" [[gnu::visibility("default")]]
 #else
 #define THK_INLINE __attribute__((always_inline, unused)) static inline
 #define THK_CONSTEXPR THK_INLINE
