@@ -104,6 +104,7 @@ if(THUNKERY_PROGRAMS AND NOT sanitized)
   if(TARGET thunkery-ocamlrun)
     add_subdirectory(ocamlrun)
   endif()
+  add_subdirectory(lazy)
   add_test(NAME comparison-runner WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     COMMAND Python3::Interpreter -B -m unittest discover -s tests/bench -t .)
 endif()

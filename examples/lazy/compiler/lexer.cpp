@@ -42,7 +42,7 @@ class Lexer {
   Scanned scan() {
     const Position start = at_;
     const char first = rest_.front();
-    if (is_digit(first)) return {Token::Kind::integer, take_while(is_digit)};
+    if (is_digit(first)) return {Token::Kind::integer, digits()};
     if (first == '"') return {Token::Kind::string, quoted()};
     if (first == '\'') {
       const std::string bytes = quoted();
@@ -64,6 +64,17 @@ class Lexer {
 
   static Scanned word(Token::Kind kind, const std::string& text) {
     return {absl::c_linear_search(reserved_words, text) ? Token::Kind::reserved : kind, text};
+  }
+
+  /// Otherwise 1.5 would be a composition, and 0x10 an application.
+  std::string digits() {
+    const Position start = at_;
+    std::string text = take_while(is_digit);
+    const bool has_fraction = rest_.size() > 1 && rest_[0] == '.' && is_digit(rest_[1]);
+    if (has_fraction || !take_while(is_in_name).empty()) {
+      throw SourceError{start, "this language has only decimal integers"};
+    }
+    return text;
   }
 
   std::string quoted() {

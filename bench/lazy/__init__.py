@@ -1,0 +1,1 @@
+"""thunkery-lazy beside GHC, on the programs in examples/lazy/programs."""
