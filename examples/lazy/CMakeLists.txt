@@ -1,5 +1,6 @@
 add_library(thunkery-lazy-runtime STATIC
-  runtime/data.c runtime/errors.c runtime/integers.c runtime/main.c runtime/threads.c)
+  runtime/calls.c runtime/data.c runtime/errors.c runtime/integers.c runtime/main.c
+  runtime/threads.c)
 # The shared libraries spare each program the time and the flags of linking their dependencies.
 target_link_libraries(thunkery-lazy-runtime PUBLIC thunkery::big-integer-shared)
 add_dependencies(thunkery-lazy-runtime thunkery-abi-default)
@@ -30,7 +31,7 @@ add_executable(thunkery-lazy
   compiler/sugar.cpp
   compiler/toolchain.cpp)
 set_target_properties(thunkery-lazy PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-# Nearly all of a compilation's time is the C compiler's, so optimising this would only slow the build.
+# Nearly all of a compilation's time is the C compiler's, so optimising this gains nothing.
 target_compile_options(thunkery-lazy PRIVATE -O0)
 target_include_directories(thunkery-lazy PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(thunkery-lazy PRIVATE

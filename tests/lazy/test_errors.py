@@ -57,3 +57,9 @@ class ErrorsTest(LazyTest):
         for text, message in TOO_MUCH.items():
             with self.subTest(text[:40]):
                 self.assert_fails(run(COMPILER, "c", self.write(f"main = {text}")), message)
+
+    def test_nesting_within_the_limit_compiles(self):
+        for text in ("1" + " + 1" * 390, "id (" * 190 + "1" + ")" * 190, "id $ " * 390 + "1"):
+            with self.subTest(text[:40]):
+                done = run(COMPILER, "c", self.write(f"main = {text}"))
+                self.assertEqual((done.stderr, done.returncode), ("", 0))

@@ -41,8 +41,9 @@ bool attempt(Block& block, Block inner) {
 }
 
 void hoist_straight_part(Block& block, Block& inner) {
-  hoist(block, inner, std::find_if(inner.begin(), inner.end() - 1,
-                                   [](const Statement& each) { return each.op == Op::attempt; }));
+  hoist(block, inner, std::find_if(inner.begin(), inner.end() - 1, [](const Statement& each) {
+          return each.op == Op::attempt;
+        }));
 }
 
 bool only_allocates(const Block& block) {

@@ -57,7 +57,8 @@ void CFile::add_foreign_function(const ForeignFunction& function) {
   const bool gives = function.result != "void";
   // The label keeps this declaration from clashing with that of a header.
   SubstituteAndAppend(&declarations_, "extern $0 $1_foreign($2) __asm__($3);\n", function.result,
-                      function.c, arguments.empty() ? "void" : absl::StrJoin(function.parameters, ", "),
+                      function.c,
+                      arguments.empty() ? "void" : absl::StrJoin(function.parameters, ", "),
                       string_literal(function.symbol));
   SubstituteAndAppend(&entries_, R"(
 static inline thk_step $0(thk_mutator* m, $1thk_value go) {
@@ -85,7 +86,6 @@ void CFile::add_static(const Statement& closure) {
   }
 }
 
-// Every loop has a call in it, so this poll is the only one that preemption needs.
 void CFile::add_function(const Atom* self, const Atoms& parameters, const Atoms& fields,
                          const AtomSet& needs) {
   const std::string type = type_of(self);
@@ -93,10 +93,10 @@ void CFile::add_function(const Atom* self, const Atoms& parameters, const Atoms&
   SubstituteAndAppend(&declarations_, "THK_FUNCTION($0, $1$2);\n", type, parameters.size(),
                       listed(fields));
   std::string arguments = self->storage == Atom::Storage::local ? ", self" : "";
-  for (std::size_t i = 0; i < parameters.size(); ++i) SubstituteAndAppend(&arguments, ", given[$0]", i);
+  for (std::size_t i = 0; i < parameters.size(); ++i)
+    SubstituteAndAppend(&arguments, ", given[$0]", i);
   SubstituteAndAppend(&entries_, R"(
 THK_ENTRY($0, m, self) {
-  (void)THK_POLL(m, self);
   const thk_value* given = thk_pop_arguments(m, $1);
   return $2(m$3);
 }
@@ -147,8 +147,8 @@ void CFile::add_srt(const std::string& type, const AtomSet& needs) {
 }
 
 void CFile::open(const std::string& name, const Atoms& parameters) {
-  const std::string head =
-      absl::Substitute("static thk_step $0(thk_mutator* m$1)", name, listed(parameters, "thk_value "));
+  const std::string head = absl::Substitute("static thk_step $0(thk_mutator* m$1)", name,
+                                            listed(parameters, "thk_value "));
   absl::StrAppend(&declarations_, head, ";\n");
   line("\n$0 {", head);
 }

@@ -136,8 +136,8 @@ class Emitter {
   void start_function(const Statement& function) {
     const Atom* self = function.results.front();
     const Atoms parameters{function.results.begin() + 1, function.results.end()};
-    out_.line("  if (lazy_must_bounce()) return thk_call(m, $0, (thk_value[]){$1}, $2);", self->c,
-              joined(parameters), parameters.size());
+    out_.line("  if (lazy_must_bounce(m)) return lazy_bounce(m, $0, (thk_value[]){$1}, $2);",
+              self->c, joined(parameters), parameters.size());
     for (const Atom* field : live_before(function)) {
       out_.line("  thk_value $0 = THK_AS($1, $2)->$0;", field->c, type_of(self), self->c);
     }
@@ -282,7 +282,8 @@ class Emitter {
     }
     std::string shortcut = shortcut_for(closure);
     std::string fields;
-    for (const Atom* field : closure.op == Op::construct ? closure.operands : live_before(closure)) {
+    for (const Atom* field :
+         closure.op == Op::construct ? closure.operands : live_before(closure)) {
       absl::StrAppend(&fields, ", ", unmade.contains(field) ? "thk_integer(0)" : field->c);
       if (!unmade.contains(field)) continue;
       stores.push_back(absl::Substitute("  thk_store(m, $0, &THK_AS($1, $0)->$2, $2);", self,

@@ -11,8 +11,8 @@ namespace lazy {
 namespace {
 
 constexpr auto reserved_words = std::to_array<std::string_view>(
-    {"case", "data", "do", "else", "foreign", "if", "in", "let", "of", "then", "where", "_", "=",
-     "|", "->", "<-", "..", "@", "!", "::"});
+    {"case",  "data", "do", "else", "foreign", "if", "in", "let", "of", "then",
+     "where", "_",    "=",  "|",    "->",      "<-", "..", "@",   "!",  "::"});
 
 bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 bool is_symbol(char c) { return is_one_of(c, "!$%&*+./<=>?@^|-~:"); }
@@ -31,7 +31,8 @@ class Lexer {
 
   Token next() {
     skip_blanks();
-    Token token{Token::Kind::end, "", at_, indent_, at_.line != std::exchange(last_line_, at_.line)};
+    Token token{Token::Kind::end, "", at_, indent_,
+                at_.line != std::exchange(last_line_, at_.line)};
     if (!rest_.empty()) std::tie(token.kind, token.text) = scan();
     return token;
   }

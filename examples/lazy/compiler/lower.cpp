@@ -421,13 +421,15 @@ class Lowering {
     if (!is_equality || pair[0]->is_integer || pair[1]->is_integer) {
       return block.push_back({Op::test, at, {}, comparison.c, pair});
     }
-    const Node in_depth =
-        applied(from_prelude(at, "equal"),
-                {names_.variable_for(at, pair[0]), names_.variable_for(at, pair[1])});
+    const Node in_depth = applied(from_prelude(at, "equal"), {names_.variable_for(at, pair[0]),
+                                                              names_.variable_for(at, pair[1])});
     const Atom* are_equal = fresh_value();
     block.push_back({Op::bind, at, {are_equal}, "lazy_equal_if_small", pair, total(in_depth)});
-    block.push_back(
-        {Op::test, at, {}, comparison.name == "==" ? "lazy_is_true" : "!lazy_is_true", {are_equal}});
+    block.push_back({Op::test,
+                     at,
+                     {},
+                     comparison.name == "==" ? "lazy_is_true" : "!lazy_is_true",
+                     {are_equal}});
   }
 
   // Patterns.
@@ -480,8 +482,9 @@ class Lowering {
     const std::span given = arguments_of(pattern);
     const Atoms fields = take_apart(head, subject, block);
     if (given.size() != fields.size()) {
-      throw SourceError{head.at,   "the number of fields of ", head.text,   " is ",
-                        fields.size(), ", not ",                given.size()};
+      throw SourceError{
+          head.at,     "the number of fields of ", head.text, " is ", fields.size(), ", not ",
+          given.size()};
     }
     for (std::size_t i = 0; i < fields.size(); ++i) match(given[i], fields[i], block);
   }

@@ -18,10 +18,10 @@ struct Fixity {
 
 Fixity fixity_of(const std::string& name) {
   static const absl::flat_hash_map<std::string, Fixity> fixities{
-      {".", {9, true}},  {"^", {8, true}},  {"*", {7}},       {"div", {7}},     {"mod", {7}},
-      {"quot", {7}},     {"rem", {7}},      {"+", {6}},       {"-", {6}},       {":", {5, true}},
-      {"++", {5, true}}, {"==", {4}},       {"/=", {4}},      {"<", {4}},       {"<=", {4}},
-      {">", {4}},        {">=", {4}},       {"elem", {4}},    {"&&", {3, true}}, {"||", {2, true}},
+      {".", {9, true}},  {"^", {8, true}},  {"*", {7}},    {"div", {7}},      {"mod", {7}},
+      {"quot", {7}},     {"rem", {7}},      {"+", {6}},    {"-", {6}},        {":", {5, true}},
+      {"++", {5, true}}, {"==", {4}},       {"/=", {4}},   {"<", {4}},        {"<=", {4}},
+      {">", {4}},        {">=", {4}},       {"elem", {4}}, {"&&", {3, true}}, {"||", {2, true}},
       {"$", {0, true}},  {"seq", {0, true}}};
   const auto found = fixities.find(name);
   return found == fixities.end() ? Fixity{} : found->second;
@@ -61,8 +61,10 @@ class Parser {
                               : token().kind == Kind::string ? "a string"
                                                              : "'" + token().text + "'";
     const bool is_offside = !sees(token().kind) && token().kind != Kind::end;
-    throw SourceError{token().at, "expected ", wanted, ", but found ", found,
-                      is_offside ? ", which is not indented enough to continue the last line" : ""};
+    throw SourceError{
+        token().at, "expected ",
+        wanted,     ", but found ",
+        found,      is_offside ? ", which is not indented enough to continue the last line" : ""};
   }
 
   /// What has to come next may line up with its block, as `else` does under `if`.
@@ -170,7 +172,8 @@ class Parser {
       const Fixity fixity = fixity_of(token().text);
       if (fixity.precedence < least_precedence) break;
       const Node function = infix();
-      left = applied(function, {left, expression(fixity.precedence + (fixity.groups_right ? 0 : 1))});
+      left =
+          applied(function, {left, expression(fixity.precedence + (fixity.groups_right ? 0 : 1))});
     }
     return left;
   }

@@ -88,8 +88,8 @@ void add_clause(Nodes& declarations, const Node& left, const Node& right) {
 }  // namespace
 
 Node named(Position at, const std::string& name) {
-  const bool is_constructor = absl::ascii_isupper(static_cast<unsigned char>(name.front())) ||
-                              name == ":" || name == "[]";
+  const bool is_constructor =
+      absl::ascii_isupper(static_cast<unsigned char>(name.front())) || name == ":" || name == "[]";
   return {is_constructor ? Form::constructor : Form::variable, at, {}, name};
 }
 
@@ -127,7 +127,8 @@ Node do_block(Position at, Nodes statements) {
     --bind;
     if (bind->form != Form::bind || is_lazy(bind->children.front())) continue;
     const Node rest{Form::steps, bind->at, {bind + 1, statements.end()}};
-    const Node clause{Form::clause, bind->at, {{Form::strict, bind->at, {bind->children.front()}}, rest}};
+    const Node clause{
+        Form::clause, bind->at, {{Form::strict, bind->at, {bind->children.front()}}, rest}};
     statements.erase(bind + 1, statements.end());
     *bind = {Form::case_of, bind->at, {bind->children.back(), clause}};
   }

@@ -1,8 +1,8 @@
 // The constructors that the runtime knows, strings, and looking into any value.
 //
 // A constructor's C name is its own, with _u for _ and _q for ', then an underscore and a number.
-// Those in lower case have special syntax. One with no fields is a static closure, not an immediate: the language has no types to
-// tell it from an integer.
+// Those in lower case have special syntax. One with no fields is a static closure, not an
+// immediate: the language has no types to tell it from an integer.
 #pragma once
 
 #include <thunkery/thunkery.h>

@@ -25,10 +25,10 @@ LAZY_OPERATION(mod, thk_small_divide(a, b, THK_MOD, &result));
 THK_COLD thk_int lazy_compare_slowly(thk_value a, thk_value b);
 
 // Immediates are in the same order as their bits.
-#define LAZY_COMPARISON(name, is)                                              \
-  static inline bool lazy_##name(thk_value a, thk_value b) {                   \
+#define LAZY_COMPARISON(name, is)                                               \
+  static inline bool lazy_##name(thk_value a, thk_value b) {                    \
     return THK_LIKELY(thk_are_small(a, b)) ? (thk_int)a.bits is(thk_int) b.bits \
-                                           : lazy_compare_slowly(a, b) is 0;   \
+                                           : lazy_compare_slowly(a, b) is 0;    \
   }
 
 LAZY_COMPARISON(equal, ==)
@@ -37,7 +37,6 @@ LAZY_COMPARISON(less, <)
 LAZY_COMPARISON(at_most, <=)
 LAZY_COMPARISON(greater, >)
 LAZY_COMPARISON(at_least, >=)
-
 
 /// It is an error unless `value` is an integer from `least` to `most`.
 int64_t lazy_to_c(thk_value value, int64_t least, int64_t most);

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <thunkery/thunkery.h>
 
+#include "calls.h"
 #include "data.h"
 #include "errors.h"
 #include "integers.h"
@@ -27,19 +28,6 @@ typedef struct {
 } lazy_program;
 
 int lazy_main(const lazy_program* program, int argc, char** argv);
-
-/// A known call is a C call, and C does not promise tail calls. So one in 256 goes round by the
-/// trampoline, which empties the native stack and passes the poll in the function's entry code.
-static inline bool lazy_must_bounce(void) {
-  static uint8_t calls;
-  return THK_UNLIKELY(++calls == 0);
-}
-
-/// The step that evaluates a thunk, which the last safe point may have replaced by its value.
-static inline thk_step lazy_enter(thk_mutator* m, thk_value thunk) {
-  return THK_UNLIKELY(thk_is_evaluated(thunk)) ? thk_step_to(thk_entry(thk_info_at(m->sp)), thunk)
-                                               : thk_enter(thunk);
-}
 
 // Primitives, like those in the other headers, take evaluated arguments and give a step. The last
 // argument of an action is the () that sets it off.

@@ -42,6 +42,7 @@ int lazy_main(const lazy_program* program, int argc, char** argv) {
   thk_heap* heap = thk_heap_create(NULL);
   thk_mutator* m = thk_mutator_create(heap);
   lazy_start_threads(m);
+  lazy_limit_native_stack();
   thk_run(m, perform, &action);
   check_output(fflush(stdout));
 
@@ -60,8 +61,7 @@ thk_step lazy_get_args(thk_mutator* m, thk_value go) {
   (void)go;
   thk_value list = the_nil_0;
   for (int i = argument_count - 1; i > 0; --i) {
-    const thk_value first =
-        THK_KEEPING(m, lazy_make_string(m, arguments[i]), list);
+    const thk_value first = THK_KEEPING(m, lazy_make_string(m, arguments[i]), list);
     list = THK_MAKE(m, cons_0, first, list);
   }
   return thk_return(m, list);

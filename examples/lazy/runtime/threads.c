@@ -1,5 +1,5 @@
 // Every queue is in the heap, so threads that wait on an unreachable channel are collected with it.
-// No primitive polls, so none is preempted half way.
+// Preemption comes between steps, and never just before a switch, so nothing here needs a mask.
 #include "threads.h"
 
 #include <signal.h>
