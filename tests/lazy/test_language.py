@@ -42,6 +42,9 @@ class MachineTest(LazyTest):
     def test_threads_wait_for_a_thunk_that_another_is_evaluating(self):
         self.check("share", "", 3 * sum(range(2_000_001)))
 
+    def test_no_message_is_lost_or_repeated_among_preempted_senders(self):
+        self.check("crowd", "", 8 * sum(range(50_001)))
+
     def test_recursion_is_bounded_only_by_memory(self):
         self.check("deep", "", sum(range(300_001)))
         self.assert_fails(run(self.program, "deep", options="max-heap=4M"), "exhausted")
@@ -57,7 +60,7 @@ class MachineTest(LazyTest):
             "deadlock": "error: deadlock: every thread is waiting",
             "loop": "its own value",
             "guard": "machine.lazy:12:1: no pattern matches",
-            "bind": "machine.lazy:48:3: no pattern matches",
+            "bind": "machine.lazy:49:3: no pattern matches",
             "error": "error: no good",
             "zero": "by zero",
             "sum": "expected an integer, but found nil",

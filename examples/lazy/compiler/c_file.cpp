@@ -70,7 +70,7 @@ $2  thk_leave(m);
 )",
                       function.c, parameters, conversions, gives ? "const long result = " : "",
                       absl::StrJoin(arguments, ", "),
-                      gives ? "thk_big_from_int64(m, result)" : "the_unit_0");
+                      gives ? "thk_big_from_int64(m, result)" : "lazy_unit");
 }
 
 // THK_STATIC of a thunk is a CAF.

@@ -17,20 +17,21 @@ void remove(AtomSet& live, std::span<const Atom* const> atoms) {
 
 AtomSet needs_of(Block& block, const AtomSet& after_failure) {
   AtomSet live;
-  for (auto statement = block.rbegin(); statement != block.rend(); ++statement) {
-    remove(live, statement->results);
-    add(live, statement->operands);
-    if (statement->op == Op::attempt) live = needs_of(statement->block, live);
-    if (statement->op == Op::bind) add(live, needs_of(statement->block, {}));
-    if (statement->op == Op::match || statement->op == Op::test) add(live, after_failure);
-    if (statement->op == Op::allocate) {
-      for (Statement& closure : statement->block) {
+  for (std::size_t left = block.size(); left > 0; --left) {
+    Statement& statement = block[left - 1];
+    remove(live, statement.results);
+    add(live, statement.operands);
+    if (statement.op == Op::attempt) live = needs_of(statement.block, live);
+    if (statement.op == Op::bind) add(live, needs_of(statement.block, {}));
+    if (statement.op == Op::match || statement.op == Op::test) add(live, after_failure);
+    if (statement.op == Op::allocate) {
+      for (Statement& closure : statement.block) {
         find_needs(closure);
         add(live, closure.needs);
       }
-      for (const Statement& closure : statement->block) live.erase(closure.results.front());
+      for (const Statement& closure : statement.block) live.erase(closure.results.front());
     }
-    statement->needs = live;
+    statement.needs = live;
   }
   return live;
 }

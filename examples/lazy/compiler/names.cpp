@@ -13,12 +13,15 @@ Names::Names(Program& program) : program_{program} {
 
   // runtime/data.h declares these.
   define(":", &runtime_constructors_.emplace_back(Constructor{"cons_0", 0, {false, false}}));
-  for (const auto& [name, c] : {std::pair{"[]", "nil_0"}, std::pair{"(0)", "unit_0"},
-                                std::pair{"False", "False_0"}, std::pair{"True", "True_0"}}) {
-    const Atom& value = program_.atoms.emplace_back(
-        Atom{Atom::Storage::constant, absl::StrCat("the_", c), /*is_evaluated=*/true});
-    define(name, &runtime_constructors_.emplace_back(Constructor{c, 0, {}, &value}));
-  }
+  const auto define_nullary = [&](const char* name, const char* type, const char* c) {
+    const Atom& value =
+        program_.atoms.emplace_back(Atom{Atom::Storage::constant, c, /*is_evaluated=*/true});
+    define(name, &runtime_constructors_.emplace_back(Constructor{type, 0, {}, &value}));
+  };
+  define_nullary("[]", "nil_0", "lazy_nil");
+  define_nullary("(0)", "unit_0", "lazy_unit");
+  define_nullary("False", "False_0", "lazy_false");
+  define_nullary("True", "True_0", "lazy_true");
 }
 
 void Names::define_data(const Node& data) {
@@ -71,9 +74,9 @@ void Names::define_foreign(const Node& foreign) {
 Meaning Names::find(const Node& name) {
   absl::string_view text = name.text;
   if (absl::ConsumePrefix(&text, prelude_prefix)) return scopes_.front().at(text);
-  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-    if (const auto found = scope->find(text); found != scope->end()) return found->second;
-  }
+  const auto innermost = std::find_if(scopes_.rbegin(), scopes_.rend(),
+                                      [&](const auto& scope) { return scope.contains(text); });
+  if (innermost != scopes_.rend()) return innermost->at(text);
   if (!name.text.starts_with('(')) throw SourceError{name.at, name.text, " is not defined"};
   const Strictness fields(std::stoul(name.text.substr(1)));
   return scopes_.front()[name.text] = add_constructor(name.at, "tuple", 0, fields);

@@ -12,25 +12,25 @@ THK_TABLE(False_0);
 THK_TABLE(True_0);
 THK_TABLE(unit_0);
 
-thk_value the_nil_0, the_False_0, the_True_0, the_unit_0;
+thk_value lazy_nil, lazy_false, lazy_true, lazy_unit;
 
 void lazy_prepare_data(void) {
-  the_nil_0 = THK_STATIC(nil_0);
-  the_False_0 = THK_STATIC(False_0);
-  the_True_0 = THK_STATIC(True_0);
-  the_unit_0 = THK_STATIC(unit_0);
+  lazy_nil = THK_STATIC(nil_0);
+  lazy_false = THK_STATIC(False_0);
+  lazy_true = THK_STATIC(True_0);
+  lazy_unit = THK_STATIC(unit_0);
 }
 
 static thk_value character(char byte) { return thk_integer((unsigned char)byte); }
 
 thk_value lazy_static_string(const char* text, size_t length) {
-  thk_value rest = the_nil_0;
+  thk_value rest = lazy_nil;
   while (length > 0) rest = THK_STATIC(cons_0, character(text[--length]), rest);
   return rest;
 }
 
 thk_value lazy_make_string(thk_mutator* m, const char* text) {
-  thk_value rest = the_nil_0;
+  thk_value rest = lazy_nil;
   for (size_t left = strlen(text); left > 0; --left) {
     rest = THK_MAKE(m, cons_0, character(text[left - 1]), rest);
   }
@@ -85,7 +85,7 @@ static bool is_data(thk_value value) {
 }
 
 thk_step lazy_fields_of(thk_mutator* m, thk_value value) {
-  thk_value fields = the_nil_0;
+  thk_value fields = lazy_nil;
   size_t left = is_data(value) ? thk_table(thk_info_of(value))->payload_words : 0;
   while (left > 0) {
     (void)THK_RESERVE(m, THK_BYTES(cons_0), value, fields);

@@ -26,16 +26,16 @@ THK_CONSTRUCTOR(True_0, 1);
 THK_NO_FIELDS(unit_0);
 THK_CONSTRUCTOR(unit_0, 0);
 
-extern thk_value the_nil_0, the_False_0, the_True_0, the_unit_0;
+extern thk_value lazy_nil, lazy_false, lazy_true, lazy_unit;
 void lazy_prepare_data(void);
 
 static inline bool lazy_is_true(thk_value value) {
-  if (value.bits == the_True_0.bits) return true;
-  if (value.bits != the_False_0.bits) lazy_type_error("True or False", value);
+  if (value.bits == lazy_true.bits) return true;
+  if (value.bits != lazy_false.bits) lazy_type_error("True or False", value);
   return false;
 }
 
-static inline thk_value lazy_boolean(bool holds) { return holds ? the_True_0 : the_False_0; }
+static inline thk_value lazy_boolean(bool holds) { return holds ? lazy_true : lazy_false; }
 
 /// A failed value unless both are immediates.
 static inline thk_value lazy_equal_if_small(thk_value a, thk_value b) {

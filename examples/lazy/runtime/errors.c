@@ -14,7 +14,7 @@ void lazy_fail(const char* format, ...) {
   vfprintf(stderr, format, arguments);
   fputc('\n', stderr);
   va_end(arguments);
-  exit(EXIT_FAILURE);
+  exit(EXIT_FAILURE);  // NOLINT(concurrency-mt-unsafe): only this thread runs the program
 }
 
 void lazy_type_error(const char* expected, thk_value found) {

@@ -14,6 +14,7 @@ static void exit_on_error(void* unused) {
 }
 
 static void check_output(int result) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): only this thread runs the program
   if (result == EOF) lazy_fail("cannot write the output: %s", strerror(errno));
 }
 
@@ -27,7 +28,7 @@ static void add_srt(const lazy_srt* srt) {
 }
 
 static thk_step perform(thk_mutator* m, void* action) {
-  return THK_CALL(m, *(const thk_value*)action, the_unit_0);
+  return THK_CALL(m, *(const thk_value*)action, lazy_unit);
 }
 
 int lazy_main(const lazy_program* program, int argc, char** argv) {
@@ -59,7 +60,7 @@ thk_step lazy_put_char(thk_mutator* m, thk_value character, thk_value go) {
 
 thk_step lazy_get_args(thk_mutator* m, thk_value go) {
   (void)go;
-  thk_value list = the_nil_0;
+  thk_value list = lazy_nil;
   for (int i = argument_count - 1; i > 0; --i) {
     const thk_value first = THK_KEEPING(m, lazy_make_string(m, arguments[i]), list);
     list = THK_MAKE(m, cons_0, first, list);

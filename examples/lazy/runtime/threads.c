@@ -53,7 +53,7 @@ static thk_value dequeue(thk_mutator* m, thk_value queue) {
 }
 
 static void make_ready(thk_mutator* m, thk_value stack) {
-  const thk_value waiter = THK_MAKE(m, Waiter, stack, the_unit_0, none());
+  const thk_value waiter = THK_MAKE(m, Waiter, stack, lazy_unit, none());
   enqueue(m, thk_handle_get(ready), waiter);
 }
 
@@ -121,7 +121,7 @@ THK_ENTRY(Start, m, self) {
   thk_value action = THK_AS(Start, self)->action;
   (void)THK_RESERVE_STACK(m, THK_BYTES(Finish), action);
   THK_PUT_FRAME(m, Finish);
-  return THK_CALL(m, action, the_unit_0);
+  return THK_CALL(m, action, lazy_unit);
 }
 
 static bool on_tick(thk_mutator* m, uint64_t count, void* unused) {
@@ -165,7 +165,7 @@ thk_step lazy_fork(thk_mutator* m, thk_value action, thk_value go) {
     thk_signal_set_interval(timer, time_slice_ns);
   }
   make_ready(m, thk_make_stack(m, THK_MAKE(m, Start, action)));
-  return thk_return(m, the_unit_0);
+  return thk_return(m, lazy_unit);
 }
 
 thk_step lazy_yield(thk_mutator* m, thk_value go) {
