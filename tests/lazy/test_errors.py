@@ -15,6 +15,7 @@ MISTAKES = {
     "main = 1.5": "1:8: error: this language has only decimal integers",
     "main = 0x10": "1:8: error: this language has only decimal integers",
     "main = 1\n  {- {- -}": "2:3: error: unclosed comment",
+    "import Data.List": "1:1: error: this language has no 'import' declarations",
     "main :: IO ()": "1:6: error: this language has no type signatures",
     "main = 1\nf = 2\nmain = 3": "3:1: error: main is defined twice",
     "data T = A | A": "1:14: error: A is defined twice",

@@ -11,8 +11,8 @@ namespace lazy {
 namespace {
 
 constexpr auto reserved_words = std::to_array<std::string_view>(
-    {"case",  "data", "do", "else", "foreign", "if", "in", "let", "of", "then",
-     "where", "_",    "=",  "|",    "->",      "<-", "..", "@",   "!",  "::"});
+    {"case",  "data", "deriving", "do", "else", "foreign", "if", "in", "let", "of", "then",
+     "where", "_",    "=",        "|",  "->",   "<-",      "..", "@",  "!",   "::"});
 
 bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 bool is_symbol(char c) { return is_one_of(c, "!$%&*+./<=>?@^|-~:"); }

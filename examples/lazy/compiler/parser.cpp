@@ -116,12 +116,21 @@ class Parser {
     block([&] {
       if (is_top_level && sees("data")) return all.push_back(data());
       if (is_top_level && sees("foreign")) return all.push_back(foreign());
+      if (is_top_level) refuse_the_rest_of_haskell();
       const Node left = expression();
       if (sees("::")) throw SourceError{token().at, "this language has no type signatures"};
       add_equation(all, left, right_side("="));
     });
     absorb_actions(all);
     return {Form::declarations, at, std::move(all)};
+  }
+
+  void refuse_the_rest_of_haskell() const {
+    for (const char* word : {"module", "import", "class", "instance", "type", "newtype"}) {
+      if (sees(Kind::name) && token().text == word) {
+        throw SourceError{token().at, "this language has no '", word, "' declarations"};
+      }
+    }
   }
 
   Node data() {
@@ -134,6 +143,8 @@ class Parser {
       constructors.push_back(name(Form::constructor, "a constructor"));
       while (starts_an_atom()) constructors.back().children.push_back(atom());
     } while (accept("|"));
+    // Every value can be shown and compared already.
+    if (accept("deriving")) atom();
     return {Form::data, at, std::move(constructors)};
   }
 
