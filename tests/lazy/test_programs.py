@@ -7,8 +7,8 @@ from bench.lazy.answers import ANSWERS
 from .support import HERE, LazyTest, run
 
 PROGRAMS = HERE / "../../examples/lazy/programs"
-# For verify, and for stress. Under verify each is collected several times.
-SIZES = {"primes": (5000, 20), "hamming": (20_000, 40), "queens": (9, 4), "e": (1000, 25),
+# For verify, and for stress.
+SIZES = {"primes": (5000, 20), "hamming": (50_000, 40), "queens": (9, 4), "e": (4000, 25),
          "leak": (50_000, 20), "ring": (10_000, 4)}
 
 
