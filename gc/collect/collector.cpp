@@ -62,7 +62,11 @@ Outcome Collector::run(const Plan& plan) noexcept {
       condemn(generations, plan, model_, free_bytes + generations.promotion.hole_bytes());
 
   Outcome outcome{.extent = plan.extent};
-  trace_survivors(heap_, plan, *work_, workers_.choose(model_.survivors(condemned)), outcome);
+  std::size_t workers = workers_.choose(model_.survivors(condemned));
+  // Each worker leaves part of a block unused, which must not undo what compaction gains.
+  if (plan.extent == Extent::compacting)
+    workers = std::min(workers, 1 + free_bytes / (32 * block_size));
+  trace_survivors(heap_, plan, *work_, workers, outcome);
   if (outcome.helpers_share) workers_.learn(*outcome.helpers_share);
   generations.ageing.forget_holes();
   generations.promotion.close();

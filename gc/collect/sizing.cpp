@@ -97,7 +97,7 @@ Plan Sizing::plan(Extent extent, const BlockPool& pool) const {
 
 void Sizing::update(const Outcome& outcome, const Occupancy& now) {
   promoted_in_place_last_ = outcome.extent == Extent::promote_in_place;
-  allocated_since_major_ += std::min(outcome.nursery, SIZE_MAX - allocated_since_major_);
+  allocated_since_major_ += outcome.nursery;
   if (traces_old(outcome.extent)) {
     live_ = outcome.old_survivors + outcome.young_survivors() + now.stacks_and_handles;
     old_forecast_ = outcome.old_forecast;

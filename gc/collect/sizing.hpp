@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 #include "gc/collect/plan.hpp"
 #include "thunkery/options.hpp"
@@ -96,7 +97,7 @@ class Sizing {
   std::size_t live_ = 0;
   std::array<std::size_t, 4> recent_peaks_{};
   std::size_t room_after_major_ = 0;
-  std::size_t allocated_since_major_ = 0;
+  std::uint64_t allocated_since_major_ = 0;
   Forecast old_forecast_;
   /// Near `max-heap`, with more free space in holes than in blocks. There is no to-space to
   /// compact with, so minor collections fill the holes instead.
