@@ -18,7 +18,7 @@ bool is_among_closures(const Closure* closure) {
 bool looks_like_info_ptr(Word word) { return registered_tables().contains(word); }
 
 // The word may be in a hole, which AddressSanitizer has been told is free.
-[[gnu::no_sanitize("address")]] bool looks_like_closure_ptr(Value value) {
+__attribute__((no_sanitize("address"))) bool looks_like_closure_ptr(Value value) {
   if (value.is_immediate()) return false;
   const Closure* closure = value.closure();
   if (!is_among_closures(closure)) return registered_statics().contains(value.address());

@@ -58,7 +58,7 @@ std::string describe(const Closure& closure) {
                          printable(closure.info()->name()), &closure);
 }
 
-[[gnu::no_sanitize("address")]] const Closure* readable_closure(Address address) {
+__attribute__((no_sanitize("address"))) const Closure* readable_closure(Address address) {
   const gc::Block* block = gc::find_block(address);
   const bool is_mapped = block != nullptr ? block->holds_closures() || block->use == BlockUse::stack
                                           : registered_statics().contains(address);

@@ -75,8 +75,8 @@ void Quarantine::vacate(Block& block, std::uint64_t collection) {
   held_.push_back(block);
   while (held_.bytes() > capacity_ &&
          (*held_.begin()).vacated_in + (keeps_latest_whole_ ? 1 : 0) <= collection &&
-         held_.size() > 1 && release_oldest()) {
-    continue;
+         held_.size() > 1) {
+    if (!release_oldest()) break;
   }
 }
 

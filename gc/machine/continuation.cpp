@@ -16,7 +16,7 @@ StackCore& take(Ref<Stack> stack) {
   if (!stack) detail::throw_no_stack();
   StackCore* core = gc::core_of(stack);
   if (core != nullptr && core->try_take()) return *core;
-  if (status(stack) == StackStatus::finished) {
+  if (core == nullptr || status(stack) == StackStatus::finished) {
     throw std::logic_error{
         "thunkery: this stack is not suspended: it has finished or been dropped"};
   }

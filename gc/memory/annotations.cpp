@@ -44,7 +44,7 @@ void mark_in_use(Address start, std::size_t bytes) noexcept {
 Unreported::Unreported() noexcept { THUNKERY_VALGRIND_DO(VALGRIND_DISABLE_ERROR_REPORTING); }
 Unreported::~Unreported() { THUNKERY_VALGRIND_DO(VALGRIND_ENABLE_ERROR_REPORTING); }
 
-[[gnu::no_sanitize("address")]] void for_each_fake_frame(
+__attribute__((no_sanitize("address"))) void for_each_fake_frame(
     Address begin, Address end, absl::FunctionRef<void(Address, Address)> visit) {
   void* frames =
       __asan_get_current_fake_stack != nullptr ? __asan_get_current_fake_stack() : nullptr;

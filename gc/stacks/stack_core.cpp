@@ -165,6 +165,7 @@ void StackCore::mark_clean() {
     segment->dirty = false;
   }
   lowest_dirty_ = all_clean;
+  // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a running stack has a segment
   if (registers_ != nullptr) touch(*top_);
 }
 

@@ -51,8 +51,8 @@ bool native_stack_is_nearly_full() {
   return address_of(__builtin_frame_address(0)) - stack.begin < margin;
 }
 
-[[gnu::no_sanitize("address", "thread")]] void read_foreign_words(Address from,
-                                                                  std::span<Word> to) {
+__attribute__((no_sanitize("address", "thread"))) void read_foreign_words(Address from,
+                                                                          std::span<Word> to) {
   const Unreported unreported;
   // Volatile, or this would become a call of memcpy, which sanitizers intercept.
   const volatile Word* words = pointer_to<const Word>(from);

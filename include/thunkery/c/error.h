@@ -25,6 +25,7 @@ typedef enum thk_error {
 
 THK_CONSTEXPR bool thk_failed(thk_value value) { return value.bits == 0; }
 THK_CONSTEXPR thk_value thk_failed_value(void) { return thk_from_bits(0); }
+// NOLINTNEXTLINE(modernize-use-nullptr)
 THK_INLINE thk_step thk_failed_step(void) { return thk_step_to(NULL, thk_failed_value()); }
 
 thk_error thk_last_error(void);

@@ -108,17 +108,26 @@ THK_INLINE void thk_write_header(uintptr_t closure, thk_info info) {
 }
 
 /// X(field, the C++ type) for each table of the library's that inline code needs.
-#define THK_OWN_TABLES(X)                                                             \
-  X(filler, detail::Filler)                                                           \
-  X(cell, Cell)                                                                       \
-  X(boxed_double, Double)                                                             \
-  X(array, Array)                                                                     \
-  X(bytes, RawArray<char>)                                                            \
-  X(failure, Failure) X(stack, Stack) X(ephemeron, Ephemeron) X(resource, Resource)   \
-      X(selector, detail::Selector) X(root_frame, detail::RootFrame)                  \
-          X(update_frame, detail::UpdateFrame) X(restart_frame, detail::RestartFrame) \
-              X(arguments_frame, detail::Arguments) X(try_frame, detail::TryFrame)    \
-                  X(call_frame, detail::CallFrame) X(switch_frame, detail::SwitchFrame)
+// clang-format off
+#define THK_OWN_TABLES(X) \
+  X(filler, detail::Filler) \
+  X(cell, Cell) \
+  X(boxed_double, Double) \
+  X(array, Array) \
+  X(bytes, RawArray<char>) \
+  X(failure, Failure) \
+  X(stack, Stack) \
+  X(ephemeron, Ephemeron) \
+  X(resource, Resource) \
+  X(selector, detail::Selector) \
+  X(root_frame, detail::RootFrame) \
+  X(update_frame, detail::UpdateFrame) \
+  X(restart_frame, detail::RestartFrame) \
+  X(arguments_frame, detail::Arguments) \
+  X(try_frame, detail::TryFrame) \
+  X(call_frame, detail::CallFrame) \
+  X(switch_frame, detail::SwitchFrame)
+// clang-format on
 
 /// Clients read these instead of naming the symbols, which a linker could part from their tables,
 /// or duplicate, if the library is a shared one. They are set before any static constructor that
