@@ -158,10 +158,6 @@ Info register_expected(const void* end, const InfoTable& expected, const char* n
 /// The same before main, where nothing could catch an error: prints it and aborts.
 Info register_at_start(const void* end, const InfoTable& expected, const char* name) noexcept;
 
-struct CallNow {
-  explicit CallNow(void (*function)()) { function(); }
-};
-
 template <class T>
 struct Registered {
   static inline constinit Info info{0};
@@ -170,8 +166,11 @@ struct Registered {
     if (info.header() == 0)
       info = register_at_start(table_end<T>(), description<T>, type_name<T>.data());
   }
+  struct Enrolment {
+    Enrolment() { enrol(); }
+  };
   // The priority lets the embedder's own static constructors allocate.
-  [[gnu::init_priority(101)]] static inline const CallNow at_start{enrol};
+  [[gnu::init_priority(101)]] static inline const Enrolment at_start;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::detail
