@@ -199,9 +199,9 @@ void MutatorCore::visit_native_stack(NativeStack::Visit visit) {
         attachment_.thread == std::this_thread::get_id() && thk_is_inside(&registers_), visit);
 }
 
-void MutatorCore::stop_if_asked() {
+void MutatorCore::stop_if_asked(bool is_reentering) {
   if (!limit().is_due(Reason::stop)) return;
-  heap_.world.park(attachment_);
+  heap_.world.park(attachment_, is_reentering);
   restore_limit();
 }
 

@@ -45,7 +45,7 @@ class MutatorCore {
   /// Async-signal-safe.
   void request(Reason reason) noexcept { limit().request(reason); }
   /// What every check does, and what an interruptible one does.
-  void stop_if_asked();
+  void stop_if_asked(bool is_reentering = false);
   void serve_interrupts();
   /// Only the mutator's own thread may call this, so that a zero is never hidden from it.
   void restore_limit();

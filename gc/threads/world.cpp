@@ -69,14 +69,14 @@ void World::resume() {
   if (parked_ != 0) changed_.notify_all();
 }
 
-void World::park(Attachment& self) {
+void World::park(Attachment& self, bool is_reentering) {
   Lock lock{mutex_};
-  wait_for_resumption(lock, &self);
+  wait_for_resumption(lock, &self, is_reentering);
 }
 
-void World::wait_for_resumption(Lock& lock, Attachment* self) {
+void World::wait_for_resumption(Lock& lock, Attachment* self, bool is_reentering) {
   if (!is_stopping_) return;
-  if (self != nullptr && self->native_stack) self->native_stack->save();
+  if (self != nullptr && self->native_stack && !is_reentering) self->native_stack->save();
   if (self != nullptr) self->registers.is_inside.store(0);
   ++parked_;
   changed_.notify_all();

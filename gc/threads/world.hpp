@@ -51,8 +51,10 @@ class World {
   [[nodiscard]] bool try_stop(Attachment* self);
   void resume();
 
-  /// Waits outside until the world is resumed, if it is being stopped.
-  void park(Attachment& self);
+  /// Waits outside until the world is resumed, if it is being stopped. A thread that is coming back
+  /// from a foreign call has been counted as stopped, so a collector may be reading the copy of its
+  /// native stack, which is then left as it is.
+  void park(Attachment& self, bool is_reentering = false);
 
   /// Whether the calling thread is the one that has stopped it.
   [[nodiscard]] bool is_stopped_by_caller() const;
@@ -73,7 +75,7 @@ class World {
   friend class Attachment;
   using Lock = std::unique_lock<std::mutex>;
 
-  void wait_for_resumption(Lock& lock, Attachment* self);
+  void wait_for_resumption(Lock& lock, Attachment* self, bool is_reentering = false);
   void wait_until_stopped(Lock& lock, const Attachment* self);
   [[nodiscard]] const Attachment* first_running(const Attachment* self) const;
 

@@ -2,8 +2,10 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstdlib>
 #include <optional>
+#include <thread>
 
 #include "tests/support/threads.hpp"
 
@@ -140,6 +142,28 @@ TEST(Conservative, ThreadsThatAreParkedOrInForeignCallsAreScanned) {
       is_over = true;
     };
     EXPECT_EQ(sum_without_roots(own, 10, wait), 10 * 56);
+  });
+}
+
+/// The stack is deep, so that a collector is often part of the way through its copy.
+[[gnu::noinline]] bool survives_a_foreign_call(Mutator& mutator, Int n) {
+  std::array<volatile Word, 40'000> deep{};
+  deep.back() = make<Cons>(mutator, n, List{}).bits();
+  {
+    const ForeignCall call{mutator};
+    std::this_thread::sleep_for(std::chrono::microseconds{50 + n % 100});
+  }
+  return Value{thk_from_bits(deep.back())}.as<Cons>()->head == n;
+}
+
+TEST(Conservative, AThreadMayComeBackWhileItsStackIsBeingScanned) {
+  // With `stress`, what is freed is poisoned.
+  Runtime runtime{"conservative,stress=1000000"};
+  std::atomic<bool> is_over = false;
+  on_threads(runtime.mutator, 2, [&](Mutator& own, int index) {
+    while (index == 0 && !is_over) collect(own, Collection::minor);
+    for (Int n = 1; index == 1 && n <= 500; ++n) EXPECT_TRUE(survives_a_foreign_call(own, n));
+    is_over = true;
   });
 }
 
