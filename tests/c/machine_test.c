@@ -249,3 +249,30 @@ C_TEST(a_caf_lives_while_an_srt_leads_to_it) {
   CHECK(thk_collect(mutator, THK_MAJOR) && statistic(mutator, "cafs_reset") == 1);
   thk_srt_destroy(srt);
 }
+
+THK_NO_FIELDS(FirstOfTen);
+THK_FUNCTION(FirstOfTen, 10);
+THK_ENTRY(FirstOfTen, mutator, self) {
+  return thk_return(mutator, thk_pop_arguments(mutator, 10)[0]);
+}
+
+static thk_step call_a_root(thk_mutator* mutator, void* data) {
+  (void)data;
+  const thk_root function = thk_root_push(mutator, THK_MAKE(mutator, FirstOfTen));
+  // This may leave an empty segment on top, which the next pop drops.
+  thk_root_pop(mutator, thk_root_push(mutator, thk_integer(0)));
+  const thk_step step =
+      THK_CALL(mutator, thk_root_pop(mutator, function), TEN_TIMES(thk_integer(3)));
+  // Under `stress` the limit is the highest address, so that every check fails.
+  CHECK(mutator->sp >= mutator->stack_limit || mutator->stack_limit == UINTPTR_MAX);
+  return step;
+}
+
+C_TEST(the_operands_of_a_call_may_pop_the_stack) {
+  const thk_mark mark = thk_mark_roots(mutator);
+  for (int depth = 0; depth < 2500; ++depth) {
+    thk_root_push(mutator, thk_integer(0));
+    CHECK_INTEGER(thk_run(mutator, call_a_root, NULL), 3);
+  }
+  thk_unwind_to(mutator, mark);
+}

@@ -1,6 +1,8 @@
 // Thunks, functions and exceptions. A function that gives a step is for entry code to return.
 #pragma once
 
+#include <assert.h>
+
 #include "thunkery/c/safe_point.h"
 
 THK_BEGIN_DECLARATIONS
@@ -43,10 +45,14 @@ THK_INLINE thk_value thk_put_selector(thk_mutator* mutator, thk_value selectee, 
 }
 
 /// (mutator, function, arguments...). A tail call, and a safe point.
-#define THK_CALL(mutator, ...)                                                               \
-  (THK_LIKELY(thk_frame_fits(mutator, THK_ARGUMENTS_BYTES(THK_ARGUMENT_COUNT(__VA_ARGS__)))) \
-       ? thk_put_call(mutator, (thk_value[]){__VA_ARGS__}, THK_ARGUMENT_COUNT(__VA_ARGS__))  \
-       : thk_call_slowly(mutator, (thk_value[]){__VA_ARGS__}, THK_ARGUMENT_COUNT(__VA_ARGS__)))
+#define THK_CALL(mutator, ...)                                                 \
+  __extension__({                                                              \
+    const thk_value thk_operands[] = {__VA_ARGS__};                            \
+    enum { thk_count = sizeof thk_operands / THK_WORD_SIZE - 1 };              \
+    static_assert(thk_count > 0, "THK_CALL needs a function and an argument"); \
+    thk_value thk_spare[thk_count + 1];                                        \
+    thk_call_with(mutator, thk_operands, thk_spare, thk_count);                \
+  })
 
 /// The same for a number that is known only at run time. The arguments are updated in place.
 thk_step thk_call(thk_mutator* mutator, thk_value function, thk_value* arguments, size_t count);
@@ -96,8 +102,6 @@ void thk_srt_destroy(thk_srt* srt);
 
 // How THK_CALL works. `values` are the function and then the arguments.
 
-#define THK_ARGUMENT_COUNT(...) (sizeof(thk_value[]){__VA_ARGS__} / THK_WORD_SIZE - 1)
-
 THK_INLINE thk_step thk_put_call(thk_mutator* mutator, const thk_value* values, size_t count) {
   const uintptr_t top = thk_lower_sp(mutator, mutator->sp - THK_ARGUMENTS_BYTES(count));
   thk_write_header(top, thk_own.arguments_frame);
@@ -106,8 +110,14 @@ THK_INLINE thk_step thk_put_call(thk_mutator* mutator, const thk_value* values, 
   return thk_dispatch(values[0], count);
 }
 
-THK_INLINE thk_step thk_call_slowly(thk_mutator* mutator, thk_value* values, size_t count) {
-  return thk_call(mutator, values[0], values + 1, count);
+// The check comes after the operands, which may pop frames or roots, and so change the segment.
+// The copy keeps the address of `values` from escaping, so that they can stay in registers.
+THK_INLINE thk_step thk_call_with(thk_mutator* mutator, const thk_value* values, thk_value* spare,
+                                  size_t count) {
+  if (THK_LIKELY(thk_frame_fits(mutator, THK_ARGUMENTS_BYTES(count))))
+    return thk_put_call(mutator, values, count);
+  for (size_t i = 1; i <= count; ++i) spare[i] = values[i];
+  return thk_call(mutator, values[0], spare + 1, count);
 }
 
 THK_END_DECLARATIONS
