@@ -48,7 +48,11 @@ void AmbiguousRoots::consider(Address address) {
   if (!block.holds_closures()) return;
   if (block.use != BlockUse::large) return candidates_.push_back(address);
   // Only the first block of a large closure is in the bitmap, and it may start with a filler.
-  if (address < block.start + block.large_bytes) candidates_.push_back(block.address_of_word(1));
+  // It may also have been cut down, to as little as its header.
+  Address start = block.address_of_word(block.occupied().next_set_run(0).begin);
+  if (pointer_to<Closure>(start)->info()->kind == Kind::filler) start += word_size;
+  if (address - start < pointer_to<Closure>(start)->size_in_words() * word_size)
+    candidates_.push_back(start);
 }
 
 void AmbiguousRoots::find_closures() {

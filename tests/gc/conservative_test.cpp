@@ -100,6 +100,21 @@ TEST_F(AmbiguousRootTest, ABlackholeKeepsTheFramesOfAnAbandonedStack) {
   EXPECT_EQ(force(mutator, thunk).as<Cons>()->head, 7);
 }
 
+TEST_F(AmbiguousRootTest, ALargeClosureThatIsCutDownIsHeldByWhatIsLeftOfIt) {
+  const auto table = [](std::size_t size) {
+    return make_table({.name = "Wide", .layout = PointersFirst{0, size}, .changeable = true});
+  };
+  const Value wide = make_blank(mutator, table(5000), 5000).closure->value();
+  change_constructor(mutator, wide, table(0));
+  words[0] = wide.bits();
+  EXPECT_EQ(found_by_a_collection(), 1U);
+
+  const Value array = make_array(mutator, 9000, Value{});
+  shrink(mutator, array, 2);
+  words[0] = static_cast<Word>(array.address() + 100 * word_size);
+  EXPECT_EQ(found_by_a_collection(), 0U);
+}
+
 TEST_F(AmbiguousRootTest, WhatIsSkippedIsNotScanned) {
   words = {cons(1).bits(), cons(2).bits()};
   range_of_words.skip_below(&words[1]);
