@@ -11,8 +11,9 @@ namespace {
 
 /// Of the library's table or of one that was made at run time.
 Ref<Array> any_array(Value value) {
-  const bool has_values =
-      value.is_pointer() && value.bits() != 0 && value.closure()->info()->layout == Layout::values;
+  const bool has_values = value.is_pointer() && value.bits() != 0 &&
+                          value.closure()->info()->kind <= Kind::array &&
+                          value.closure()->info()->layout == Layout::values;
   return has_values ? Ref<Array>::to(value.closure()) : checked<Array>(value);
 }
 
@@ -141,26 +142,26 @@ thk_value thk_make_bytes(thk_mutator* mutator, const void* data, size_t length,
 }
 
 thk_info thk_make_table(const thk_table_spec* spec) {
-  return called_from_c<thk_info>([&] { return make_table(spec_from(*spec)); });
+  return called_from_c<thk_info>([&] { return make_table(spec_from(*given(spec, "a spec"))); });
 }
 
 thk_value thk_make_closure(thk_mutator* mutator, thk_info info, thk_value* values, size_t count,
                            const void* raw, size_t raw_bytes, thk_placement placement) {
   return called_from_c<thk_value>([&] {
-    return make_closure(from_c(mutator), info, from_c(values, count),
+    return make_closure(from_c(mutator), checked(info), from_c(values, count),
                         {static_cast<const std::byte*>(raw), raw_bytes}, from_c(placement));
   });
 }
 
 thk_blank thk_make_blank(thk_mutator* mutator, thk_info info, size_t size) {
   return called_from_c<thk_blank>([&] {
-    const Blank blank = make_blank(from_c(mutator), info, size);
+    const Blank blank = make_blank(from_c(mutator), checked(info), size);
     return thk_blank{blank.closure->value(), reinterpret_cast<thk_value*>(blank.fields)};
   });
 }
 
 bool thk_change_constructor(thk_mutator* mutator, thk_value closure, thk_info info) {
-  return called_from_c<bool>([&] { change_constructor(from_c(mutator), closure, info); });
+  return called_from_c<bool>([&] { change_constructor(from_c(mutator), closure, checked(info)); });
 }
 
 bool thk_shrink(thk_mutator* mutator, thk_value closure, size_t length) {
@@ -173,12 +174,12 @@ thk_info thk_register_table(const void* end) {
 
 thk_value thk_register_static(const void* closure) {
   return called_from_c<thk_value>(
-      [&] { return register_static(*static_cast<const Closure*>(closure)); });
+      [&] { return register_static(*static_cast<const Closure*>(given(closure, "a closure"))); });
 }
 
 thk_value thk_make_static_bytes(const void* data, size_t length) {
   return called_from_c<thk_value>([&] {
-    return make_static_bytes({static_cast<const char*>(data), length});
+    return make_static_bytes({static_cast<const char*>(given(data, length)), length});
   });
 }
 

@@ -47,6 +47,26 @@ Ref<T> checked(Value value) {
                       value.bits() != 0 ? name_of(value) : "a failed value", info_of<T>()->name())};
 }
 
+/// Most often a null is the result of a call that failed, and was not tested.
+template <class T>
+T* given(T* pointer, const char* what) {
+  if (pointer != nullptr) return pointer;
+  throw std::invalid_argument{absl::StrFormat("thunkery: null was given where %s is needed", what)};
+}
+
+/// The same for the start of `count` things.
+template <class T>
+T* given(T* start, std::size_t count) {
+  return count != 0 ? given(start, "a range") : start;
+}
+
+inline Heap& checked(thk_heap* heap) { return *from_c(given(heap, "a heap")); }
+
+inline Info checked(thk_info info) {
+  given(pointer_to<void>(info.header), "a table");
+  return info;
+}
+
 inline std::string_view text_or_empty(const char* text) { return text != nullptr ? text : ""; }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

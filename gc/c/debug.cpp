@@ -27,7 +27,7 @@ THK_BEGIN_DECLARATIONS
 
 bool thk_verify(thk_heap* heap, thk_reporter* report, void* data) {
   return called_from_c<bool>([&] {
-    const std::vector<Violation> found = verify(*from_c(heap));
+    const std::vector<Violation> found = verify(checked(heap));
     if (report != nullptr) report_each(found, report, data);
     return std::all_of(found.begin(), found.end(),
                        [](const Violation& violation) { return is_warning(violation.invariant); });
@@ -36,9 +36,9 @@ bool thk_verify(thk_heap* heap, thk_reporter* report, void* data) {
 
 bool thk_set_violation_handler(thk_heap* heap, thk_reporter* report, void* data) {
   return called_from_c<bool>([&] {
-    if (report == nullptr) return set_violation_handler(*from_c(heap), {});
+    if (report == nullptr) return set_violation_handler(checked(heap), {});
     set_violation_handler(
-        *from_c(heap), [=](std::span<const Violation> found) { report_each(found, report, data); });
+        checked(heap), [=](std::span<const Violation> found) { report_each(found, report, data); });
   });
 }
 
@@ -57,7 +57,7 @@ char* thk_to_graphviz(thk_value value, size_t depth) {
 char* thk_retaining_path(thk_heap* heap, thk_value value) {
   return called_from_c<char*>([&] {
     std::string lines;
-    for (const std::string& step : retaining_path(*from_c(heap), value)) lines += step + '\n';
+    for (const std::string& step : retaining_path(checked(heap), value)) lines += step + '\n';
     return to_c_string(lines);
   });
 }

@@ -78,6 +78,7 @@ thk_value thk_raised_value() {
 void thk_clear_error() { last_error = nullptr; }
 
 thk_value thk_throw(thk_mutator* mutator, thk_value exception) {
+  if (thk_failed(exception)) return exception;
   // This is no failure of the call, so the error handler is not told.
   try {
     last_error = std::make_exception_ptr(Raised{from_c(mutator), exception});

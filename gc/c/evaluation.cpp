@@ -11,8 +11,10 @@ static_assert(THK_SELECTOR_BYTES == 2 * word_size + sizeof(detail::Selector));
 THK_BEGIN_DECLARATIONS
 
 thk_value thk_run(thk_mutator* mutator, thk_step (*start)(thk_mutator*, void*), void* data) {
-  return called_from_c<thk_value>(
-      [&] { return run(from_c(mutator), [&] { return from_c(start(mutator, data)); }); });
+  return called_from_c<thk_value>([&] {
+    given(start, "a function");
+    return run(from_c(mutator), [&] { return from_c(start(mutator, data)); });
+  });
 }
 
 thk_value thk_force_slowly(thk_mutator* mutator, thk_value value) {
@@ -47,7 +49,11 @@ bool thk_push_handler(thk_mutator* mutator, thk_value function) {
 }
 
 thk_value thk_failure(thk_cause cause) {
-  return called_from_c<thk_value>([&] { return failure(static_cast<Failure::Cause>(cause)); });
+  return called_from_c<thk_value>([&] {
+    if (const auto number = static_cast<unsigned>(cause); number > THK_EXHAUSTION)
+      throw std::invalid_argument{absl::StrFormat("thunkery: %d is not a thk_cause", number)};
+    return failure(static_cast<Failure::Cause>(cause));
+  });
 }
 
 thk_srt* thk_srt_create(thk_code* code, const thk_value* const* statics, size_t static_count,

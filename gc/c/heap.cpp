@@ -26,7 +26,7 @@ thk_heap* thk_heap_create(const char* options) {
 void thk_heap_destroy(thk_heap* heap) { delete from_c(heap); }
 
 thk_mutator* thk_mutator_create(thk_heap* heap) {
-  return called_from_c<thk_mutator*>([&] { return &(new Mutator{*from_c(heap)})->registers(); });
+  return called_from_c<thk_mutator*>([&] { return &(new Mutator{checked(heap)})->registers(); });
 }
 
 void thk_mutator_destroy(thk_mutator* mutator) {
@@ -43,7 +43,7 @@ bool thk_collect(thk_mutator* mutator, thk_collection collection) {
 
 bool thk_statistic(thk_heap* heap, const char* name, uint64_t* value) {
   return called_from_c<bool>([&] {
-    for (const auto& [known, count] : named_counters(from_c(heap)->statistics())) {
+    for (const auto& [known, count] : named_counters(checked(heap).statistics())) {
       if (known == text_or_empty(name)) return static_cast<void>(*value = count);
     }
     throw std::invalid_argument{

@@ -19,7 +19,7 @@ void thk_unwind_to(thk_mutator* mutator, thk_mark mark) {
 
 thk_handle* thk_handle_create(thk_heap* heap, thk_value value) {
   return called_from_c<thk_handle*>([&] {
-    Value* slot = detail::acquire_handle(*from_c(heap));
+    Value* slot = detail::acquire_handle(checked(heap));
     detail::set_handle(*slot, value);
     return reinterpret_cast<thk_handle*>(slot);
   });
@@ -30,14 +30,14 @@ void thk_handle_destroy(thk_handle* handle) {
 }
 
 thk_pin* thk_pin_create(thk_heap* heap, thk_value value) {
-  return called_from_c<thk_pin*>([&] { return to_c(new Pin<>{*from_c(heap), value}); });
+  return called_from_c<thk_pin*>([&] { return to_c(new Pin<>{checked(heap), value}); });
 }
 
 void thk_pin_destroy(thk_pin* pin) { delete from_c(pin); }
 
 void* thk_stable_create(thk_heap* heap, thk_value value) {
   return called_from_c<void*>([&] {
-    return (heap != nullptr ? StablePointer{*from_c(heap), value} : StablePointer{Value{value}})
+    return (heap != nullptr ? StablePointer{checked(heap), value} : StablePointer{Value{value}})
         .token();
   });
 }
@@ -52,8 +52,8 @@ bool thk_stable_free(void* stable) {
 
 thk_roots* thk_roots_create(thk_heap* heap, const char* name, thk_value* values, size_t count) {
   return called_from_c<thk_roots*>([&] {
-    return to_c(
-        new ExternalRoots{*from_c(heap), std::string{text_or_empty(name)}, from_c(values, count)});
+    return to_c(new ExternalRoots{checked(heap), std::string{text_or_empty(name)},
+                                  from_c(given(values, count), count)});
   });
 }
 
@@ -63,7 +63,7 @@ thk_roots* thk_roots_create_callback(thk_heap* heap, const char* name,
     std::function<void(RootVisitor&)> callback;
     if (show != nullptr) callback = [=](RootVisitor& visitor) { show(to_c(&visitor), data); };
     return to_c(
-        new ExternalRoots{*from_c(heap), std::string{text_or_empty(name)}, std::move(callback)});
+        new ExternalRoots{checked(heap), std::string{text_or_empty(name)}, std::move(callback)});
   });
 }
 
@@ -75,8 +75,8 @@ void thk_roots_destroy(thk_roots* roots) { delete from_c(roots); }
 
 thk_conservative* thk_conservative_create(thk_heap* heap, const void* start, size_t bytes) {
   return called_from_c<thk_conservative*>([&] {
-    return to_c(
-        new ConservativeRoots{*from_c(heap), {static_cast<const std::byte*>(start), bytes}});
+    return to_c(new ConservativeRoots{checked(heap),
+                                      {static_cast<const std::byte*>(given(start, bytes)), bytes}});
   });
 }
 

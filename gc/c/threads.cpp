@@ -85,7 +85,7 @@ uint64_t thk_signal_received(const thk_signal* signal) { return from_c(signal)->
 uint64_t thk_signal_handled(const thk_signal* signal) { return from_c(signal)->handled(); }
 
 thk_callback* thk_callback_create(thk_heap* heap) {
-  return called_from_c<thk_callback*>([&] { return to_c(new Callback{*from_c(heap)}); });
+  return called_from_c<thk_callback*>([&] { return to_c(new Callback{checked(heap)}); });
 }
 
 thk_mutator* thk_callback_mutator(const thk_callback* callback) {

@@ -264,3 +264,23 @@ C_TEST(big_integers_overflow_and_come_back) {
   CHECK(thk_failed(thk_big_divide(mutator, most, thk_integer(0), THK_REM)) &&
         failed_with(THK_DIVISION_BY_ZERO, "zero"));
 }
+
+static bool refused_null(void) { return failed_with(THK_INVALID_ARGUMENT, "null was given"); }
+
+C_TEST(what_a_failed_call_gave_is_refused) {
+  const thk_info none = {0};
+  CHECK(thk_mutator_create(thk_heap_create("verfy")) == NULL && refused_null());
+  CHECK(thk_callback_create(NULL) == NULL && refused_null());
+  CHECK(thk_handle_create(NULL, thk_integer(0)) == NULL && refused_null());
+  CHECK(thk_make_table(NULL).header == 0 && refused_null());
+  CHECK(thk_failed(thk_make_closure(mutator, none, NULL, 0, NULL, 0, THK_MOVABLE)) &&
+        refused_null());
+  CHECK(thk_failed(thk_make_blank(mutator, none, 0).closure) && refused_null());
+  CHECK(!thk_change_constructor(mutator, range(mutator, 1), none) && refused_null());
+  CHECK(thk_failed(thk_register_static(NULL)) && refused_null());
+  CHECK(thk_failed(thk_make_static_bytes(NULL, 4)) && refused_null());
+  CHECK(thk_failed(thk_run(mutator, NULL, NULL)) && refused_null());
+  CHECK(thk_roots_create(thk_heap_of(mutator), "none", NULL, 3) == NULL && refused_null());
+  CHECK(thk_conservative_create(thk_heap_of(mutator), NULL, 64) == NULL && refused_null());
+  CHECK(thk_failed(thk_throw(mutator, thk_register_static(NULL))) && refused_null());
+}

@@ -276,3 +276,8 @@ C_TEST(the_operands_of_a_call_may_pop_the_stack) {
   }
   thk_unwind_to(mutator, mark);
 }
+
+C_TEST(a_partial_application_is_not_an_array) {
+  CHECK(!thk_fill(mutator, nth_of(mutator, 1), 0, 1, thk_integer(0)) &&
+        failed_with(THK_INVALID_ARGUMENT, "PartialApplication was given"));
+}

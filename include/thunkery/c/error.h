@@ -37,7 +37,7 @@ thk_value thk_raised_value(void);
 void thk_clear_error(void);
 
 /// Makes raising `exception` the thread's error, for a handler or a hand-written thunk that is
-/// about to fail. Gives a failed value.
+/// about to fail. Gives a failed value. If `exception` is one, its error stays.
 thk_value thk_throw(thk_mutator* mutator, thk_value exception);
 
 /// Has each call on this thread that fails call `handler` before it returns, so that a program need
