@@ -62,8 +62,8 @@ std::size_t function_arity(const Closure& function) {
   throw std::invalid_argument{
       is_function ? absl::StrFormat("thunkery: the arity of %s is %d, and must be from 1 to %d",
                                     name_of(value), arity(value), max_arguments)
-                  : absl::StrFormat("thunkery: %s is not a function, but was given %d arguments",
-                                    name_of(value), count)};
+                  : absl::StrFormat("thunkery: %s is not a function, but was given %d argument%s",
+                                    name_of(value), count, count == 1 ? "" : "s")};
 }
 
 }  // namespace

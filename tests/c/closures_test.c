@@ -251,6 +251,9 @@ C_TEST(big_integers_overflow_and_come_back) {
   CHECK(!thk_is_immediate(over) && thk_big_is_integer(over));
   CHECK_INTEGER(thk_big_compare(over, most), 1);
   CHECK(thk_same(thk_big_subtract(mutator, over, thk_integer(1)), most));
+  CHECK_INTEGER(thk_big_negate(mutator, thk_integer(5)), -5);
+  CHECK_INTEGER(thk_big_negate(mutator, thk_big_negate(mutator, thk_integer(THK_MIN_INTEGER))),
+                THK_MIN_INTEGER);
   const thk_value power = thk_big_parse(mutator, "18446744073709551616", 20, 10);
   const thk_value negative = thk_big_subtract(mutator, thk_integer(4), power);
   int64_t n = 0;

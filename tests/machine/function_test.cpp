@@ -131,6 +131,8 @@ TEST_P(FunctionTest, MisuseIsNamed) {
     return ThrowsMessage<std::invalid_argument>(HasSubstr(text));
   };
   EXPECT_THAT([&] { apply(mutator, cons(1), Value{}); }, refused("Cons is not a function"));
+  EXPECT_THAT([&] { apply(mutator, cons(1), Value{}); },
+              ThrowsMessage<std::invalid_argument>(testing::EndsWith("given 1 argument")));
   EXPECT_THAT([&] { apply(mutator, integer(1), Value{}); },
               refused("an immediate is not a function"));
   EXPECT_THAT([&] { apply(mutator, digits(), Value{}, Value{}, Value{}, Value{}); },

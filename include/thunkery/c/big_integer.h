@@ -24,6 +24,10 @@ THK_INLINE thk_value thk_big_subtract(thk_mutator* mutator, thk_value a, thk_val
                                                        : thk_big_subtract_slowly(mutator, a, b);
 }
 
+THK_INLINE thk_value thk_big_negate(thk_mutator* mutator, thk_value a) {
+  return thk_big_subtract(mutator, thk_integer(0), a);
+}
+
 THK_INLINE thk_value thk_big_multiply(thk_mutator* mutator, thk_value a, thk_value b) {
   thk_value result;
   return THK_LIKELY(thk_small_multiply(a, b, &result)) ? result
