@@ -2,6 +2,7 @@
 
 #include "gc/c/conversions.hpp"
 #include "gc/mutator/mutator_core.hpp"
+#include "gc/stacks/frames.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
@@ -9,6 +10,13 @@ THK_BEGIN_DECLARATIONS
 
 uintptr_t thk_push_root_slowly(thk_mutator* mutator) {
   return called_from_c<uintptr_t>([&] { return detail::push_root_slowly(from_c(mutator)); });
+}
+
+thk_mark thk_mark_roots(thk_mutator* mutator) {
+  // Not an empty segment or a root that has ended, which a later pop may drop.
+  gc::FramePosition top = from_c(mutator).core().machine().stack().top();
+  while (gc::is_any_of<gc::LinkFrame, gc::EndedRootFrame>(top.frame())) top.advance();
+  return {top.address, address_of(top.segment), mutator->kept};
 }
 
 void thk_unwind_to(thk_mutator* mutator, thk_mark mark) {

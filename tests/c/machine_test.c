@@ -281,3 +281,26 @@ C_TEST(a_partial_application_is_not_an_array) {
   CHECK(!thk_fill(mutator, nth_of(mutator, 1), 0, 1, thk_integer(0)) &&
         failed_with(THK_INVALID_ARGUMENT, "PartialApplication was given"));
 }
+
+THK_NO_FIELDS(MarkAtDepth);
+THK_FUNCTION(MarkAtDepth, 1);
+THK_ENTRY(MarkAtDepth, mutator, self) {
+  const thk_int depth = thk_as_integer(thk_pop_arguments(mutator, 1)[0]);
+  const thk_mark outer = thk_mark_roots(mutator);
+  for (thk_int i = 0; i < depth; ++i) thk_root_push(mutator, thk_integer(0));
+  thk_root_pop(mutator, thk_root_push(mutator, thk_integer(0)));
+  const thk_mark inner = thk_mark_roots(mutator);
+  const thk_root root = thk_root_push(mutator, thk_integer(0));
+  CHECK(THK_RESERVE_STACK(mutator, 16000));
+  thk_root_pop(mutator, root);
+  thk_unwind_to(mutator, inner);
+  thk_unwind_to(mutator, outer);
+  return thk_return(mutator, thk_integer(depth));
+}
+
+C_TEST(a_mark_outlasts_the_empty_segment_that_it_was_made_on) {
+  for (thk_int depth = 0; depth < 100; ++depth) {
+    const thk_value stack = thk_make_stack(mutator, THK_MAKE(mutator, MarkAtDepth));
+    CHECK_INTEGER(thk_resume(mutator, stack, thk_integer(depth)), depth);
+  }
+}

@@ -27,10 +27,7 @@ typedef struct thk_mark {
   const thk_kept* kept;
 } thk_mark;
 
-THK_INLINE thk_mark thk_mark_roots(const thk_mutator* mutator) {
-  const thk_mark mark = {mutator->sp, mutator->segment, mutator->kept};
-  return mark;
-}
+thk_mark thk_mark_roots(thk_mutator* mutator);
 void thk_unwind_to(thk_mutator* mutator, thk_mark mark);
 
 /// A root with any lifetime.
