@@ -58,6 +58,7 @@ StaticReferences& static_references() {
 
 Srt::Srt(Code* code, std::vector<const Value*> statics, std::vector<Code*> other_code)
     : code_{code}, statics_{std::move(statics)}, other_code_{std::move(other_code)} {
+  if (code == nullptr) throw std::invalid_argument{"thunkery: an Srt was given no code"};
   if (std::count(statics_.begin(), statics_.end(), nullptr) != 0) {
     throw std::invalid_argument{"thunkery: an Srt was given a null pointer for a static"};
   }

@@ -95,7 +95,7 @@ Address HeapCore::collect_until(std::size_t bytes, absl::FunctionRef<Address(Cei
 }
 
 void HeapCore::find_ambiguous_roots(Extent extent) {
-  ambiguous_roots.begin(extent);
+  ambiguous_roots.begin(extent, traces_old(extent) && cafs.any_entered());
   if (extent == Extent::promote_in_place) return;
   const auto scan = [&](AddressRange range) { ambiguous_roots.scan(range); };
   world.for_each([&](MutatorCore& mutator) { mutator.visit_native_stack(scan); });

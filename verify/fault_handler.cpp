@@ -33,7 +33,8 @@ void pass_on(int signal, siginfo_t* info, void* context) {
 // to end. So this allocates, as a signal handler otherwise must not.
 void on_fault(int signal, siginfo_t* info, void* context) {
   const Address address = address_of(info->si_addr);
-  const gc::Block* block = info->si_code == SEGV_ACCERR ? gc::find_block(address) : nullptr;
+  // A signal that a process sent has no address.
+  const gc::Block* block = info->si_code > 0 ? gc::find_block(address) : nullptr;
   const auto ghost = block != nullptr ? block->chunk->heap->collector.quarantine().ghost_at(address)
                                       : std::nullopt;
   if (!ghost) return pass_on(signal, info, context);

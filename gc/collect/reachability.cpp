@@ -50,6 +50,7 @@ class TracingWith final : public Tracing, public RootVisitor {
   /// The roots that the embedder's code does not show.
   void add_heap_roots(Extent extent) {
     for (Value& closure : heap_.ambiguous_roots.closures()) tracer_.add_ambiguous_root(closure);
+    for (Value& closure : heap_.ambiguous_roots.statics()) tracer_.add_root(closure);
     if (traces_old(extent)) {
       for (const Block& block : heap_.handles.blocks()) {
         for (Value& slot : HandleTable::slots_of(block)) tracer_.add_heap_root(slot);

@@ -41,9 +41,7 @@ Mutator::PollHandler Mutator::poll_handler() const {
 void Mutator::set_poll_frequency(std::optional<std::int64_t> bytes) {
   if (bytes && *bytes <= 0) {
     throw std::invalid_argument{absl::StrFormat(
-        "thunkery: the poll frequency is a positive number of bytes, not %d; std::nullopt turns "
-        "polling off",
-        *bytes)};
+        "thunkery: the poll frequency is a positive number of bytes, or none, and not %d", *bytes)};
   }
   core_->set_poll_frequency(bytes);
 }

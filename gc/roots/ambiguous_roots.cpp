@@ -3,16 +3,19 @@
 #include <algorithm>
 #include <array>
 
+#include "closures/registry.hpp"
 #include "gc/memory/chunk_map.hpp"
 #include "gc/threads/native_stack.hpp"
 #include "thunkery/closure.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
-void AmbiguousRoots::begin(Extent extent) {
+void AmbiguousRoots::begin(Extent extent, bool wants_statics) {
+  wants_statics_ = wants_statics;
   wanted_ = traces_old(extent) ? BlockState::young | BlockState::old : BlockState::young;
   candidates_.clear();
   closures_.clear();
+  statics_.clear();
   scanned_bytes_ = 0;
 }
 
@@ -28,6 +31,9 @@ void AmbiguousRoots::scan(AddressRange range) {
     read_foreign_words(at, words);
     at += words.size_bytes();
     for (const Address word : words) {
+      const Address untagged = word - word % word_size;
+      if (wants_statics_ && registered_statics().contains(untagged))
+        statics_.push_back(Value::pointer(pointer_to<Closure>(untagged), Tag::unknown));
       if (word < lowest || word > highest) continue;
       consider(word);
       // Optimised code may keep only the address of the end of what it is looping over.

@@ -18,7 +18,7 @@ class AmbiguousRoots {
   explicit AmbiguousRoots(const BlockPool& pool) : pool_{pool} {}
 
   // For one collection, in this order. The first three may throw, and change nothing in the heap.
-  void begin(Extent extent);
+  void begin(Extent extent, bool wants_statics);
   void scan(AddressRange range);
   /// Requires a heap that has been published.
   void find_closures();
@@ -30,6 +30,8 @@ class AmbiguousRoots {
   /// keeps the closure itself and not its value.
   [[nodiscard]] std::span<Value> closures() { return closures_; }
   [[nodiscard]] std::span<const Value> closures() const { return closures_; }
+  /// Through these a local variable keeps the value of a CAF.
+  [[nodiscard]] std::span<Value> statics() { return statics_; }
   [[nodiscard]] std::size_t scanned_bytes() const { return scanned_bytes_; }
 
  private:
@@ -41,8 +43,10 @@ class AmbiguousRoots {
 
   const BlockPool& pool_;
   BlockState wanted_ = BlockState::young;
+  bool wants_statics_ = false;
   SideVector<Address> candidates_;
   SideVector<Value> closures_;
+  SideVector<Value> statics_;
   std::size_t scanned_bytes_ = 0;
 };
 

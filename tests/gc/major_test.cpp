@@ -128,7 +128,8 @@ TEST(Major, TenMillionCellsAreCollectedAndVerifiedOnA64KiBStack) {
   };
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  ASSERT_EQ(pthread_attr_setstacksize(&attributes, 64 * kib), 0);
+  const auto least = static_cast<std::size_t>(PTHREAD_STACK_MIN);  // 128 KiB on some targets
+  ASSERT_EQ(pthread_attr_setstacksize(&attributes, std::max(64 * kib, least)), 0);
   pthread_t thread{};
   std::int64_t total = 0;
   ASSERT_EQ(pthread_create(&thread, &attributes, body, &total), 0);

@@ -87,6 +87,18 @@ TEST_P(CafTest, AnUnreachableOneIsFreedAndComputedAgain) {
   EXPECT_EQ(cafs_computed, 2);
 }
 
+TEST_P(CafTest, IsKeptByAWordThatIsScannedConservatively) {
+  for (const Value holder : {numbers_caf, static_holder}) {
+    std::array words{holder.bits()};
+    const ConservativeRoots scanned{heap, std::as_bytes(std::span{words})};
+    force(mutator, numbers_caf);
+    const int before = cafs_computed;
+    major();
+    force(mutator, numbers_caf);
+    EXPECT_EQ(cafs_computed, before);
+  }
+}
+
 TEST_P(CafTest, IsKeptThroughClosuresStaticsAndSrts) {
   EXPECT_TRUE(is_kept_by(make<Cell>(mutator, numbers_caf)));
   EXPECT_TRUE(is_kept_by(make_array(mutator, 10'000, numbers_caf)));
@@ -156,6 +168,7 @@ TEST_P(CafTest, AnSrtCountsOnlyWhileItExists) {
   }
   EXPECT_FALSE(is_kept_by(make<From>(mutator, 0)));
   EXPECT_THROW(Srt(From::entry, {nullptr}), std::invalid_argument);
+  EXPECT_THROW(Srt(nullptr, {&numbers_caf}), std::invalid_argument);
 }
 
 TEST_P(CafTest, OnlyAThunkThatHasNotStartedCanBeMadeOne) {
