@@ -9,15 +9,12 @@
 #include "verify/headers.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
-namespace {
 
 bool is_aligned(const Closure& closure) {
   const Alignment alignment = closure.info()->alignment;
   return !detail::needs_padding(alignment) ||
          (address_of(&closure) % 8 == 0) == (alignment == Alignment::even);
 }
-
-}  // namespace
 
 std::size_t size_within(const Closure& closure, std::size_t room) {
   const InfoTable& table = *closure.info();
@@ -63,6 +60,10 @@ void ClosureIndex::walk(const gc::Block& block, gc::WordRun run, Findings& findi
     if (!is_aligned(closure)) {
       findings.bad_header(Invariant::misaligned_closure, closure, previous,
                           "starts a closure whose doubles are not aligned to 8 bytes");
+      // Reading its fields would fault on some targets.
+      unreadable_.emplace_back(address_of(&closure), block.address_of_word(word + size));
+      word += size;
+      continue;
     }
     const bool is_filler = closure.info()->kind == Kind::filler;
     // Closures of one table mostly come in runs, which need only their headers compared.

@@ -14,6 +14,7 @@
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" [[gnu::weak]] void __asan_poison_memory_region(const volatile void*, std::size_t);
 extern "C" [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void*, std::size_t);
+extern "C" [[gnu::weak]] void* __asan_region_is_poisoned(void*, std::size_t);
 extern "C" [[gnu::weak]] void* __asan_get_current_fake_stack();
 extern "C" [[gnu::weak]] void* __asan_addr_is_in_fake_stack(void*, void*, void**, void**);
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
@@ -32,6 +33,11 @@ void mark_free(Address start, std::size_t bytes) noexcept {
   if (__asan_poison_memory_region != nullptr)
     __asan_poison_memory_region(pointer_to<void>(start), bytes);
   static_cast<void>(THUNKERY_VALGRIND(VALGRIND_MAKE_MEM_NOACCESS(start, bytes)));
+}
+
+bool would_trap(Address start, std::size_t bytes) noexcept {
+  return __asan_region_is_poisoned != nullptr &&
+         __asan_region_is_poisoned(pointer_to<void>(start), bytes) != nullptr;
 }
 
 void mark_in_use(Address start, std::size_t bytes) noexcept {

@@ -10,6 +10,8 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 /// Each does nothing unless the process runs under one of the two.
 void mark_free(Address start, std::size_t bytes) noexcept;
 void mark_in_use(Address start, std::size_t bytes) noexcept;
+/// Whether AddressSanitizer would end the process for reading any of it.
+bool would_trap(Address start, std::size_t bytes) noexcept;
 void mark_holes_free(const Block& block) noexcept;
 
 /// While one exists, Valgrind reports nothing that this thread does.

@@ -32,7 +32,8 @@
 #ifdef __clang__
 
 // The table is file-scope asm, which takes no operands, so the function sets a symbol for each.
-#define THK_OPERAND(id, field) "\".L" THK_ENTRY_NAME(id) "." #field "\""
+// Link-time optimisation repeats those names with no quotes, so the file's is spelt as a comment.
+#define THK_OPERAND(id, field) "\".Lthunkery/*" THK_ENTRY_NAME(id) "." #field "*/\""
 #define THK_SET(id, field) ".set " THK_OPERAND(id, field) ", %c[" #field "]\n"
 #define THK_TEXT_IN_ENTRY(id, name) \
   THK_SET(id, name_start) THK_SET(id, count) THK_SET(id, tagged) THK_SET(id, mask) \
