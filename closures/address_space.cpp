@@ -1,6 +1,7 @@
 #include "closures/address_space.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <bitset>
 #include <cerrno>
@@ -95,7 +96,10 @@ void advise(Address start, std::size_t chunks, Pages pages) noexcept {
 }
 
 void discard_pages(Address start, std::size_t bytes) noexcept {
-  madvise(pointer_to<void>(start), bytes, MADV_DONTNEED);
+  const auto page = static_cast<std::size_t>(getpagesize());
+  const Address first = round_up(start, page);
+  const Address end = (start + bytes) / page * page;
+  if (first < end) madvise(pointer_to<void>(first), end - first, MADV_DONTNEED);
 }
 
 void unmap_chunks(Address start, std::size_t count) noexcept {

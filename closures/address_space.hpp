@@ -17,7 +17,7 @@ void unmap_chunks(Address start, std::size_t count) noexcept;
 
 /// Only advice: without huge pages the heap works, more slowly.
 void advise(Address start, std::size_t chunks, Pages pages) noexcept;
-/// Gives the pages back and keeps the addresses, which then read as zeros.
+/// Gives back the pages that lie wholly in the range, which then read as zeros.
 void discard_pages(Address start, std::size_t bytes) noexcept;
 
 /// Memory for tables and statics, aligned to 8 and never freed. Throws HeapExhausted.

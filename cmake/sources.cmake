@@ -61,7 +61,9 @@ set(THUNKERY_SOURCES
   gc/stacks/stack_core.cpp
   gc/stacks/stack_space.cpp
   gc/statistics.cpp
-  gc/threads/cpus.cpp
+  gc/system/cgroups.cpp
+  gc/system/cpus.cpp
+  gc/system/memory_limit.cpp
   gc/threads/helpers.cpp
   gc/threads/native_stack.cpp
   gc/threads/world.cpp

@@ -18,8 +18,8 @@ namespace gc {
 HeapCore::HeapCore(const Options& checked_options)
     : options{checked_options},
       world{std::chrono::milliseconds{options.stop_warning_ms}},
-      sizing{options},
-      pool{*this, sizing.max_capacity(), sizing.allowance()},
+      sizing{options, limit.bytes},
+      pool{*this, sizing.max_capacity(), sizing.mutator_limit(), sizing.allowance()},
       generations{pool},
       handles{pool},
       stacks{pool, mutex, options.stress != 0},
@@ -132,13 +132,16 @@ void HeapCore::run_collection(Extent extent) {
 
 void HeapCore::throw_exhausted(std::size_t request_bytes, bool collected) const {
   const std::scoped_lock lock{mutex};
-  std::array<char, 64> limit{};
-  if (options.max_heap != 0 && !pool.system_refused()) {
-    absl::SNPrintF(limit.data(), limit.size(), "under max-heap=%d", options.max_heap);
-  } else {
+  std::array<char, 96> where{};
+  if (pool.system_refused()) {
     absl::SNPrintF(
-        limit.data(), limit.size(), "%s",
+        where.data(), where.size(), "%s",
         uses_low_region ? "below 4 GiB, where all compact heaps lie" : "from the system");
+  } else if (limit.share_of == nullptr) {
+    absl::SNPrintF(where.data(), where.size(), "under max-heap=%d", limit.bytes);
+  } else {
+    absl::SNPrintF(where.data(), where.size(), "under the default max-heap=%d, its share of %s",
+                   limit.bytes, limit.share_of);
   }
   std::array<char, 64> state{};
   if (collected) {
@@ -146,11 +149,11 @@ void HeapCore::throw_exhausted(std::size_t request_bytes, bool collected) const 
   } else {
     absl::SNPrintF(state.data(), state.size(), "making a root cannot collect them");
   }
-  std::array<char, 256> message{};
+  std::array<char, 320> message{};
   absl::SNPrintF(message.data(), message.size(),
                  "thunkery: the heap is exhausted: %d more bytes are not to be had %s; %d are in "
                  "use, and %s",
-                 request_bytes, limit.data(), pool.used_bytes(), state.data());
+                 request_bytes, where.data(), pool.used_bytes(), state.data());
   throw HeapExhausted{message.data()};
 }
 
@@ -168,6 +171,8 @@ Statistics HeapCore::statistics() const {
   now.live_bytes = sizing.live_bytes();
   now.footprint_bytes = pool.footprint() + sizeof(WorkList);
   now.peak_footprint_bytes = pool.peak_footprint() + sizeof(WorkList);
+  now.max_footprint_bytes = limit.bytes;
+  now.pinned_hole_bytes = generations.pinning.hole_bytes();
   now.nursery_bytes = sizing.nursery_bytes();
   now.external_bytes = resources.held_bytes();
   return now;

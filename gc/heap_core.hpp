@@ -16,6 +16,7 @@
 #include "gc/roots/raised_values.hpp"
 #include "gc/spaces/generations.hpp"
 #include "gc/stacks/stack_space.hpp"
+#include "gc/system/memory_limit.hpp"
 #include "gc/threads/heap_mutex.hpp"
 #include "gc/threads/world.hpp"
 #include "gc/weak/ephemerons.hpp"
@@ -62,6 +63,7 @@ class HeapCore {
   void report(const Violation& violation, Code* culprit = nullptr);
 
   const Options options;
+  const MemoryLimit limit = limit_for(options);
   World world;
   /// Guards all below. Its holder must not reach a safe point, since a thread that waits for it
   /// counts as running. The remembered set and the blocks that a mutator is using are excepted.

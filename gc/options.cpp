@@ -35,7 +35,7 @@ struct SizeRange {
 constexpr std::uint64_t addressable = std::uint64_t{1} << (word_size < 8 ? 32U : 47U);
 constexpr std::uint64_t largest_size = std::min<std::uint64_t>(addressable, SIZE_MAX / 2 + 1);
 constexpr SizeRange nursery_range{64 << 10, largest_size / 4};
-constexpr SizeRange max_heap_range{4 << 20, largest_size};
+constexpr SizeRange max_heap_range{gc::smallest_max_heap, largest_size};
 
 [[noreturn]] void refuse(const std::string& problem) { throw OptionError{problem}; }
 

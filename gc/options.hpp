@@ -5,6 +5,8 @@
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
+inline constexpr std::size_t smallest_max_heap = 4 << 20;
+
 /// Applies THUNKERY_OPTIONS, unless refused, and checks the result. Throws OptionError.
 Options effective_options(const Options& given);
 

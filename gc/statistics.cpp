@@ -39,6 +39,8 @@ std::vector<std::pair<std::string_view, std::uint64_t>> named_counters(
                             THUNKERY_COUNTER(peak_live_bytes),
                             THUNKERY_COUNTER(footprint_bytes),
                             THUNKERY_COUNTER(peak_footprint_bytes),
+                            THUNKERY_COUNTER(max_footprint_bytes),
+                            THUNKERY_COUNTER(pinned_hole_bytes),
                             THUNKERY_COUNTER(nursery_bytes),
                             THUNKERY_COUNTER(external_bytes)};
 #undef THUNKERY_COUNTER

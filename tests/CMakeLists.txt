@@ -33,6 +33,7 @@ set(suite_sources
   gc/roots_test.cpp
   gc/sizing_test.cpp
   gc/stack_test.cpp
+  gc/system_test.cpp
   gc/workloads_test.cpp
   machine/asynchronous_test.cpp
   machine/caf_test.cpp

@@ -4,17 +4,15 @@
 
 #include "gc/collect/quarantine.hpp"
 #include "gc/collect/work_list.hpp"
+#include "gc/system/memory_limit.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 namespace {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 constexpr std::size_t min_nursery = mebibyte;
-/// For an overdraft, and then for the frames that are frozen.
-constexpr std::size_t least_reserve = 6 * block_size;
+
 constexpr std::size_t footprint_per_live_byte = 3;
-/// Leaves headroom so that sums of sizes cannot wrap around.
-constexpr std::size_t unlimited = SIZE_MAX / 8 * 7;
 
 std::size_t capacity_within(std::size_t footprint) {
   return BlockPool::capacity_within(footprint - sizeof(WorkList));
@@ -28,17 +26,17 @@ double ratio(std::size_t part, std::size_t whole) {
 
 std::size_t scaled(std::size_t bytes, double factor) {
   return static_cast<std::size_t>(
-      std::min(static_cast<double>(bytes) * factor, static_cast<double>(unlimited)));
+      std::min(static_cast<double>(bytes) * factor, static_cast<double>(unlimited_bytes)));
 }
 
 }  // namespace
 
-Sizing::Sizing(const Options& options)
+Sizing::Sizing(const Options& options, std::size_t max_footprint)
     : protects_{options.protect},
       quarantine_{options.protect ? Quarantine::capacity(options) : 0},
       fixed_nursery_{blocks_for(options.nursery) * block_size},
-      max_capacity_{capacity_within(options.max_heap != 0 ? options.max_heap : unlimited)},
-      mutator_limit_{max_capacity_ - std::max(least_reserve, max_capacity_ / 64)},
+      max_capacity_{capacity_within(max_footprint)},
+      mutator_limit_{max_capacity_ - std::max(BlockPool::least_reserve, max_capacity_ / 64)},
       wanted_nursery_{fixed_nursery_ != 0 ? fixed_nursery_ : min_nursery} {
   set_allowance({});
   size_nursery({.used = block_size});  // which the mutator's stack is about to take

@@ -30,7 +30,7 @@ class Sizing {
  public:
   static constexpr std::size_t base_footprint = std::size_t{32} << 20U;
 
-  explicit Sizing(const Options& options);
+  Sizing(const Options& options, std::size_t max_footprint);
 
   /// The mutator collects before it passes this.
   [[nodiscard]] Ceiling trigger() const { return Ceiling{trigger_}; }
@@ -44,7 +44,7 @@ class Sizing {
   [[nodiscard]] Ceiling mutator_limit() const { return Ceiling{mutator_limit_}; }
   /// What a step may take in order to end, once the heap has been found exhausted.
   [[nodiscard]] Ceiling overdraft() const { return Ceiling{mutator_limit_ + 3 * block_size}; }
-  /// All that `max-heap` allows.
+  /// All that the memory limit allows.
   [[nodiscard]] Ceiling max_capacity() const { return Ceiling{max_capacity_}; }
 
   [[nodiscard]] std::size_t nursery_bytes() const { return nursery_; }

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include "gc/threads/cpus.hpp"
+#include "gc/system/cpus.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 

@@ -39,6 +39,8 @@ void destroy(Chunk* chunk) {
   remove_from_map(*chunk);
   mark_in_use(chunk->start, chunk_size);
   unmap_chunks(chunk->start, 1);
+  // mimalloc would keep the pages of hundreds of descriptors.
+  discard_pages(address_of(chunk), sizeof(Chunk));
   SideFree{}(chunk);
 }
 
@@ -54,6 +56,7 @@ Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling) noex
     if (system_refused_) return nullptr;
     start = find_run(count);
   }
+  if (ceiling <= reserve_from_ && !map_reserve(count * block_size)) return nullptr;
   if (use == BlockUse::stack) {
     // A stack grows down. If its blocks do too, the processor can prefetch from one into the next.
     const Chunk& chunk = *chunk_entry(start);
@@ -77,6 +80,12 @@ Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling) noex
   mark_in_use(first.start, first.bytes());
   peak_footprint_ = std::max(peak_footprint_, footprint());
   return &first;
+}
+
+bool BlockPool::map_reserve(std::size_t wanted) noexcept {
+  if (chunks_.size() * chunk_size >= used_bytes_ + wanted + least_reserve) return true;
+  system_refused_ = !grow(1);
+  return !system_refused_;
 }
 
 void BlockPool::take(Block& block, BlockUse use) {
@@ -170,7 +179,8 @@ bool BlockPool::adopt(Address start) {
 bool BlockPool::holds_too_much() const {
   // The target is soft: it does not part a chunk from the last blocks that would fill it.
   return footprint() > max_footprint_ ||
-         (footprint() > target_footprint_ && resident_bytes_ >= used_bytes_ + chunk_size);
+         (footprint() > target_footprint_ &&
+          resident_bytes_ >= used_bytes_ + chunk_size + least_reserve);
 }
 
 void BlockPool::shrink() {

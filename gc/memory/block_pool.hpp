@@ -22,13 +22,19 @@ class BlockPool {
   /// What one chunk costs, with its descriptor.
   static constexpr std::size_t chunk_footprint = chunk_size + sizeof(Chunk);
 
+  /// For an overdraft, and then for the frames that are frozen.
+  static constexpr std::size_t least_reserve = 6 * block_size;
+
   /// The bytes of blocks that a footprint can hold.
   static constexpr std::size_t capacity_within(std::size_t footprint) {
     return footprint / chunk_footprint * chunk_size;
   }
 
-  BlockPool(HeapCore& heap, Ceiling max_capacity, Ceiling target)
-      : heap_{heap}, max_footprint_{bytes_under(max_capacity) / chunk_size * chunk_footprint} {
+  /// Only a request whose ceiling is above `reserve_from` may take the reserve.
+  BlockPool(HeapCore& heap, Ceiling max_capacity, Ceiling reserve_from, Ceiling target)
+      : heap_{heap},
+        max_footprint_{bytes_under(max_capacity) / chunk_size * chunk_footprint},
+        reserve_from_{reserve_from} {
     set_target(target);
   }
   ~BlockPool();
@@ -40,6 +46,9 @@ class BlockPool {
   [[nodiscard]] Block* acquire(std::size_t count, BlockUse use, Ceiling ceiling) noexcept;
   /// Requires that none of the run's slots is remembered.
   void release(Block& first) noexcept;
+
+  /// Has the reserve mapped beyond `wanted` more bytes, so that it is there if the system refuses.
+  [[nodiscard]] bool map_reserve(std::size_t wanted = 0) noexcept;
 
   /// From now on, free memory goes back to the system while more than this is resident: whole
   /// chunks first, then the free blocks of chunks that large or pinned closures hold on to.
@@ -71,6 +80,7 @@ class BlockPool {
 
   HeapCore& heap_;
   std::size_t max_footprint_;
+  Ceiling reserve_from_;
   std::size_t target_footprint_ = 0;
   /// Of every block that has not been discarded. With huge pages, a first touch brings in all.
   std::size_t resident_bytes_ = 0;

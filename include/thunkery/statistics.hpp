@@ -46,6 +46,10 @@ struct Statistics {
   /// Memory held from the system, side tables included.
   std::uint64_t footprint_bytes = 0;
   std::uint64_t peak_footprint_bytes = 0;
+  /// `max-heap`, or the limit that the heap took from the system.
+  std::uint64_t max_footprint_bytes = 0;
+  /// Free memory between pinned closures, which only other pinned closures can use.
+  std::uint64_t pinned_hole_bytes = 0;
   std::uint64_t nursery_bytes = 0;
   /// What the resources that are not yet released have declared.
   std::uint64_t external_bytes = 0;

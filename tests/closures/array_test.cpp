@@ -100,7 +100,7 @@ TEST_F(ArrayTest, LengthsWhoseSizeWrapsAroundAreRefused) {
 TEST_F(ArrayTest, ALengthThatNoMachineCouldHoldIsExhaustion) {
   if (word_size < 8) GTEST_SKIP() << "every allowed length may fit";
   EXPECT_THAT([&] { make_raw_array<char>(mutator, max_array_bytes); },
-              ThrowsMessage<HeapExhausted>(HasSubstr("from the system")));
+              ThrowsMessage<HeapExhausted>(HasSubstr("under the default max-heap")));
   // A request that was refused must not count as live data, or majors would never come.
   for (int i = 0; i < 20'000; ++i) make_raw_array<char>(mutator, 10'000, Placement::pinned);
   EXPECT_LE(statistics().peak_footprint_bytes, 32 * mib);

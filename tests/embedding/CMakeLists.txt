@@ -47,7 +47,14 @@ test_listing(big-integers docs/big-integers.md big-integer)
 
 add_embedding(host host_test.cpp "workloads;GTest::gtest_main;${CMAKE_DL_LIBS}")
 add_dependencies(tests host)
-add_test(NAME host COMMAND host)
+gtest_discover_tests(host DISCOVERY_MODE PRE_TEST)
+
+add_embedding(faults "faults_test.cpp;../support/lazy.cpp"
+  "workloads;GTest::gmock_main;${CMAKE_DL_LIBS}")
+target_include_directories(faults PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_options(faults PRIVATE LINKER:--wrap=mmap,--wrap=mi_malloc,--wrap=mi_calloc)
+add_dependencies(tests faults)
+gtest_discover_tests(faults DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 if(compact IN_LIST THUNKERY_VARIANTS)
   add_embedding(crowded crowded.c thunkery::thunkery-compact)

@@ -2,11 +2,19 @@
 #include <dlfcn.h>
 #include <gtest/gtest.h>
 
+#include <sys/resource.h>
+
+#include <algorithm>
 #include <cstddef>
+#include <deque>
+#include <filesystem>
+#include <fstream>
 #include <string>
+#include <thread>
+#include <vector>
 
 #include "resident.hpp"
-#include "thunkery/thunkery.hpp"
+#include "workloads/common.hpp"
 
 namespace {
 
@@ -16,11 +24,17 @@ std::string library_of(const char* symbol) {
   return found.dli_fname;
 }
 
+struct Embedded {
+  explicit Embedded(const thunkery::Options& options = {.use_environment = false})
+      : heap{options} {}
+  thunkery::Heap heap;
+  thunkery::Mutator mutator{heap};
+};
+
 TEST(Host, ATinyHeapIsTiny) {
   const std::size_t before = resident_bytes();
   ASSERT_GT(before, 0U);
-  thunkery::Heap heap{{.use_environment = false}};
-  thunkery::Mutator mutator{heap};
+  auto [heap, mutator] = Embedded{};
   const thunkery::Root text{mutator, make_bytes(mutator, "hello")};
   collect(mutator);
   EXPECT_LT(resident_bytes() - before, 1U << 20U);
@@ -28,8 +42,7 @@ TEST(Host, ATinyHeapIsTiny) {
 
 TEST(Host, GetsMemoryBackEvenWhenEveryChunkHasASurvivor) {
   const std::size_t before = resident_bytes();
-  thunkery::Heap heap{{.use_environment = false}};
-  thunkery::Mutator mutator{heap};
+  auto [heap, mutator] = Embedded{};
   const thunkery::Root buffers{mutator, make_array(mutator, 2000)};
   for (std::size_t i = 0; i < buffers->size(); ++i) {
     const thunkery::Value buffer = thunkery::make_raw_array<char>(mutator, 130'000);
@@ -39,6 +52,73 @@ TEST(Host, GetsMemoryBackEvenWhenEveryChunkHasASurvivor) {
   for (std::size_t i = 0; i < buffers->size(); i += 16) fill(mutator, buffers, i, 15, {});
   collect(mutator);
   EXPECT_LT(resident_bytes() - before, 3 * heap.statistics().live_bytes + (32U << 20U));
+}
+
+TEST(Host, GetsAGibibyteBackOnceItIsDropped) {
+  const std::size_t before = resident_bytes();
+  Embedded runtime;
+  const workloads::List list = workloads::range(runtime.mutator, 1, (1 << 30) / 24);
+  ASSERT_EQ(list->head, 1);
+  ASSERT_GT(resident_bytes(), before + (1000U << 20U));
+  collect(runtime.mutator);
+  EXPECT_LT(resident_bytes(), before + (48U << 20U));
+}
+
+TEST(Host, CanHaveAThousandHeapsAtOnce) {
+  const std::size_t before = resident_bytes();
+  std::deque<thunkery::Heap> heaps;
+  std::deque<thunkery::Handle<workloads::List>> lists;
+  for (int i = 1; i <= 1000; ++i) {
+    thunkery::Mutator mutator{heaps.emplace_back(thunkery::Options{.use_environment = false})};
+    lists.emplace_back(heaps.back(), workloads::range(mutator, 1, i));
+    collect(mutator);
+  }
+  int length = 0;
+  for (const auto& list : lists) {
+    ++length;
+    EXPECT_EQ(workloads::sum(list), length * (length + 1) / 2);
+  }
+  EXPECT_LT(resident_bytes(), before + (200U << 20U));
+}
+
+TEST(Host, IsLeftAsItWasByAHundredThousandHeaps) {
+  const auto churn = [](int count) {
+    for (int i = 0; i < count; ++i) {
+      Embedded runtime{{.workers = 2, .use_environment = false}};
+      const thunkery::Root list{runtime.mutator, workloads::range(runtime.mutator, 1, 10)};
+      if (i % 100 == 0) collect(runtime.mutator);
+    }
+  };
+  const auto mappings = [] {
+    std::ifstream maps{"/proc/self/maps"};
+    return std::count(std::istreambuf_iterator<char>{maps}, {}, '\n');
+  };
+  const auto threads = [] {
+    return std::distance(std::filesystem::directory_iterator{"/proc/self/task"}, {});
+  };
+  churn(1000);
+  const auto [bytes_before, mappings_before, threads_before] =
+      std::tuple{resident_bytes(), mappings(), threads()};
+  churn(100'000);
+  EXPECT_LE(resident_bytes(), bytes_before + (256U << 10U));
+  EXPECT_LE(mappings(), mappings_before);
+  EXPECT_EQ(threads(), threads_before);
+}
+
+TEST(Host, CanStillStartAThreadAndAllocateWhenAHeapIsFullUnderUlimit) {
+  const rlimit limit{256U << 20U, 256U << 20U};
+  ASSERT_EQ(setrlimit(RLIMIT_AS, &limit), 0);
+  Embedded runtime;
+  thunkery::Root<workloads::List> list{runtime.mutator, {}};
+  try {
+    while (true) list = make<workloads::Cons>(runtime.mutator, 1, list.get());
+  } catch (const thunkery::HeapExhausted& error) {
+    EXPECT_NE(std::string{error.what()}.find("ulimit -v"), std::string::npos) << error.what();
+  }
+  EXPECT_GT(workloads::sum(list) * 24, 64 << 20);
+  std::vector<char> buffer;
+  std::thread{[&] { buffer.resize(8U << 20U); }}.join();
+  EXPECT_EQ(buffer.size(), 8U << 20U);
 }
 
 TEST(Host, KeepsItsOwnAllocator) {

@@ -38,6 +38,11 @@ TEST_F(PinningTest, HolesAmongPinnedClosuresAreReused) {
   }
   EXPECT_GT(statistics().reused_hole_bytes, 50 * mib);
   EXPECT_LE(statistics().peak_footprint_bytes, 36 * mib);
+  major();
+  EXPECT_GT(statistics().pinned_hole_bytes, mib);
+  fill(mutator, kept, 0, kept->size(), {});
+  major();
+  EXPECT_EQ(statistics().pinned_hole_bytes, 0U);
 }
 
 TEST_F(PinningTest, APinHoldsAnExistingClosureOfAnyAge) {

@@ -1,16 +1,15 @@
 #include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
 #include <filesystem>
 #include <fstream>
 
-#include "gc/threads/cpus.hpp"
+#include "gc/system/cpus.hpp"
 #include "tests/support/threads.hpp"
 
 namespace thunkery::test {
 namespace {
-
-namespace fs = std::filesystem;
 
 Value tree(Mutator& mutator, int depth, const std::function<Value()>& leaf = {}) {
   if (depth == 0) return leaf ? leaf() : integer(1);
@@ -31,7 +30,7 @@ void collect_until_a_steal(Runtime& runtime) {
 
 std::vector<std::string> states_of_helpers() {
   std::vector<std::string> states;
-  for (const auto& task : fs::directory_iterator{"/proc/self/task"}) {
+  for (const auto& task : std::filesystem::directory_iterator{"/proc/self/task"}) {
     std::string id;
     std::string name;
     std::string state;
@@ -140,26 +139,6 @@ TEST(Parallel, AfterAForkBothProcessesCollectInParallel) {
   EXPECT_EQ(status, 0);
 }
 #endif
-
-TEST(Cpus, TheTightestQuotaOfAnyEnclosingCgroupCounts) {
-  const fs::path root =
-      fs::path{testing::TempDir()} / ("thunkery-cgroups-" + std::to_string(getpid()));
-  const auto write = [&](const char* file, const char* text) {
-    fs::create_directories((root / file).parent_path());
-    std::ofstream{root / file} << text;
-  };
-  EXPECT_EQ(gc::cgroup_cpu_quota(root), std::nullopt);
-  write("proc/self/cgroup", "2:cpu,cpuacct:/old\n0::/outer/inner\n");
-  write("sys/fs/cgroup/outer/inner/cpu.max", "max 100000\n");
-  write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_quota_us", "-1\n");
-  write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_period_us", "100000\n");
-  EXPECT_EQ(gc::cgroup_cpu_quota(root), std::nullopt);
-  write("sys/fs/cgroup/outer/cpu.max", "350000 100000\n");
-  EXPECT_EQ(gc::cgroup_cpu_quota(root), 3U);
-  write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_quota_us", "50000\n");
-  EXPECT_EQ(gc::cgroup_cpu_quota(root), 1U);
-  fs::remove_all(root);
-}
 
 }  // namespace
 }  // namespace thunkery::test

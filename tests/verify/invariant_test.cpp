@@ -180,13 +180,17 @@ TEST_F(InvariantTest, WritePastEnd) {
 }
 
 TEST_F(InvariantTest, AnOverflowIntoAStacksBlockIsBlamedAndNotFollowed) {
-  const Address stack = gc::block_of(mutator.registers().sp).start;
   std::vector<Handle<>> arrays;
-  do {
-    arrays.emplace_back(
-        heap, make_raw_array<char>(mutator, gc::block_size - (word_size == 8 ? 2 : 3) * word_size));
-    ASSERT_LT(arrays.size(), 100U);
-  } while (gc::block_of(arrays.back().get().bits()).end() != stack);
+  const auto fill_a_block = [&](Mutator& filler) {
+    const std::size_t length = gc::block_size - (word_size == 8 ? 2 : 3) * word_size;
+    return arrays.emplace_back(heap, make_raw_array<char>(filler, length)).get();
+  };
+  // The blocks before the first mutator's stack may stay free, as the reserve.
+  while (arrays.size() < gc::blocks_per_chunk) fill_a_block(mutator);
+  const ForeignCall outside{mutator};
+  Mutator second{heap};
+  const Address stack = gc::block_of(second.registers().sp).start;
+  while (gc::block_of(fill_a_block(second).bits()).end() != stack) ASSERT_LT(arrays.size(), 200U);
   if (word_size == 8) {
     EXPECT_EQ(expect_report(Invariant::write_past_end, pointer_to<Word>(stack), 42).closure,
               arrays.back().get().address());

@@ -1,19 +1,20 @@
-#include "gc/threads/cpus.hpp"
+#include "gc/system/cgroups.hpp"
+
 #include <absl/strings/str_split.h>
-#include <sched.h>
+
 #include <algorithm>
 #include <fstream>
 #include <string>
 #include <vector>
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
-
 namespace {
 
 namespace fs = std::filesystem;
+using GroupLimit = std::optional<std::uint64_t>;
 
 /// Version 2 has both numbers in one file, and says "max" for no quota. Version 1 says -1.
-std::optional<std::size_t> quota_of(const fs::path& group) {
+GroupLimit quota_of(const fs::path& group) {
   long long quota = 0;
   long long period = 0;
   if (!(std::ifstream{group / "cpu.max"} >> quota >> period)) {
@@ -21,13 +22,19 @@ std::optional<std::size_t> quota_of(const fs::path& group) {
     std::ifstream{group / "cpu.cfs_period_us"} >> period;
   }
   if (quota <= 0 || period <= 0) return std::nullopt;
-  return static_cast<std::size_t>(std::max(quota / period, 1LL));
+  return static_cast<std::uint64_t>(std::max(quota / period, 1LL));
 }
 
-}  // namespace
+/// Version 2 says "max" for no limit. Version 1 has a number that no machine reaches.
+GroupLimit memory_of(const fs::path& group) {
+  for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
+    if (std::uint64_t bytes = 0; std::ifstream{group / file} >> bytes) return bytes;
+  }
+  return std::nullopt;
+}
 
-std::optional<std::size_t> cgroup_cpu_quota(const fs::path& root) {
-  std::optional<std::size_t> tightest;
+GroupLimit tightest_of(const fs::path& root, GroupLimit limit_of(const fs::path& group)) {
+  GroupLimit tightest;
   std::ifstream memberships{root / "proc/self/cgroup"};
   for (std::string line; std::getline(memberships, line);) {
     // The number of the hierarchy, its controllers if it is of version 1, and the group.
@@ -35,8 +42,8 @@ std::optional<std::size_t> cgroup_cpu_quota(const fs::path& root) {
     if (parts.size() != 3) continue;
     const fs::path hierarchy = root / "sys/fs/cgroup" / parts[1];
     for (fs::path group = fs::path{parts[2]}.relative_path();; group = group.parent_path()) {
-      if (const auto quota = quota_of(hierarchy / group)) {
-        tightest = std::min(*quota, tightest.value_or(*quota));
+      if (const GroupLimit limit = limit_of(hierarchy / group)) {
+        tightest = std::min(*limit, tightest.value_or(*limit));
       }
       if (group.empty()) break;
     }
@@ -44,14 +51,9 @@ std::optional<std::size_t> cgroup_cpu_quota(const fs::path& root) {
   return tightest;
 }
 
-std::size_t usable_cpus() noexcept try {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return 1;
-  const auto count = static_cast<std::size_t>(CPU_COUNT(&allowed));
-  static const std::optional<std::size_t> quota = cgroup_cpu_quota("/");
-  return std::min(count, quota.value_or(count));
-} catch (const std::bad_alloc&) {
-  return 1;
-}
+}  // namespace
+
+GroupLimit cgroup_cpu_quota(const fs::path& root) { return tightest_of(root, quota_of); }
+GroupLimit cgroup_memory_limit(const fs::path& root) { return tightest_of(root, memory_of); }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

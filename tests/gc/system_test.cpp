@@ -1,0 +1,72 @@
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "gc/system/cgroups.hpp"
+#include "gc/system/memory_limit.hpp"
+#include "tests/support/fixture.hpp"
+
+namespace thunkery::test {
+namespace {
+
+class Cgroups : public testing::Test {
+ protected:
+  ~Cgroups() override { std::filesystem::remove_all(root); }
+
+  void write(const char* file, const char* text) const {
+    std::filesystem::create_directories((root / file).parent_path());
+    std::ofstream{root / file} << text;
+  }
+
+  const std::filesystem::path root =
+      testing::TempDir() + "thunkery-cgroups-" + std::to_string(getpid());
+};
+
+TEST_F(Cgroups, TheTightestCpuQuotaOfAnyEnclosingOneCounts) {
+  EXPECT_EQ(gc::cgroup_cpu_quota(root), std::nullopt);
+  write("proc/self/cgroup", "2:cpu,cpuacct:/old\n0::/outer/inner\n");
+  write("sys/fs/cgroup/outer/inner/cpu.max", "max 100000\n");
+  write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_quota_us", "-1\n");
+  write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(gc::cgroup_cpu_quota(root), std::nullopt);
+  write("sys/fs/cgroup/outer/cpu.max", "350000 100000\n");
+  EXPECT_EQ(gc::cgroup_cpu_quota(root), 3U);
+  write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_quota_us", "50000\n");
+  EXPECT_EQ(gc::cgroup_cpu_quota(root), 1U);
+}
+
+TEST_F(Cgroups, SoDoesTheTightestMemoryLimit) {
+  write("proc/self/cgroup", "4:memory:/old\n0::/outer/inner\n");
+  write("sys/fs/cgroup/outer/inner/memory.max", "max\n");
+  EXPECT_EQ(gc::cgroup_memory_limit(root), std::nullopt);
+  write("sys/fs/cgroup/memory/old/memory.limit_in_bytes", "9223372036854771712\n");
+  write("sys/fs/cgroup/outer/inner/memory.max", "8000000000\n");
+  write("sys/fs/cgroup/outer/memory.max", "6000000000\n");
+  EXPECT_EQ(gc::cgroup_memory_limit(root), 6'000'000'000U);
+  // A container is shown its own group as the top, whatever the path says.
+  write("sys/fs/cgroup/memory/memory.limit_in_bytes", "5000\n");
+  EXPECT_EQ(gc::cgroup_memory_limit(root), 5000U);
+}
+
+TEST(DefaultLimit, IsAShareOfTheTightestThatTheSystemSets) {
+  const auto expect = [](const gc::SystemMemory& memory, std::size_t bytes, const char* share_of) {
+    EXPECT_EQ(gc::limit_within(memory).bytes, bytes);
+    EXPECT_THAT(gc::limit_within(memory).share_of, HasSubstr(share_of));
+  };
+  expect({1000 * mib}, 800 * mib, "physical");
+  expect({1000 * mib, UINT64_MAX, UINT64_MAX}, 800 * mib, "physical");
+  expect({1000 * mib, 100 * mib, 200 * mib}, 80 * mib, "cgroup");
+  expect({1000 * mib, 100 * mib, 100 * mib}, 50 * mib, "ulimit");
+  expect({1000 * mib, {}, 0}, 4 * mib, "ulimit");
+}
+
+TEST(DefaultLimit, GivesWayToMaxHeap) {
+  EXPECT_EQ(Runtime{"max-heap=8M"}.statistics().max_footprint_bytes, 8 * mib);
+  EXPECT_LT(
+      Runtime{""}.statistics().max_footprint_bytes / static_cast<std::uint64_t>(getpagesize()),
+      static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)));
+}
+
+}  // namespace
+}  // namespace thunkery::test
