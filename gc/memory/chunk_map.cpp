@@ -11,11 +11,12 @@ namespace thunkery::inline THUNKERY_VARIANT {
 namespace gc {
 namespace {
 
-// Leaves are never freed, so readers need no lock. Each entry has one writer: the chunk's heap.
+// Leaves are never freed, so readers need no lock. An entry passes from one heap to the next with
+// its addresses, and this orders their writes.
+constinit std::mutex map_mutex;
+
 bool ensure_leaf(Address address) {
   if (word_size < 8) return true;
-  static constinit std::mutex mutex;
-  const std::scoped_lock lock{mutex};
   thk_atomic& distance = *thk_distance_to_leaf(address);
   if (distance.load() != 0) return true;
   auto leaf = make_zeroed<thk_leaf>();
@@ -27,6 +28,7 @@ bool ensure_leaf(Address address) {
 }  // namespace
 
 bool add_to_map(Chunk& chunk) noexcept {
+  const std::scoped_lock lock{map_mutex};
   if (!ensure_leaf(chunk.start)) return false;
   chunk_entry(chunk.start) = &chunk;
   thk_leaf_of(chunk.start)->remembered[thk_chunk_index(chunk.start)] = chunk.remembered.data();
@@ -34,6 +36,7 @@ bool add_to_map(Chunk& chunk) noexcept {
 }
 
 void remove_from_map(const Chunk& chunk) noexcept {
+  const std::scoped_lock lock{map_mutex};
   chunk_entry(chunk.start) = nullptr;
   std::fill_n(&state_of(chunk.start), blocks_per_chunk, BlockState::no_closures);
 }
