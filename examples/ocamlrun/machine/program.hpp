@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,10 @@ struct alignas(word_size) Slot {
   /// A further operand may fill its slot.
   template <class T>
   [[nodiscard]] T whole() const {
-    return std::bit_cast<T>(*this);
+    // Cast from the slot itself, a function pointer crashes Clang 14's analyzer.
+    Word bits = 0;
+    std::memcpy(&bits, this, sizeof bits);
+    return std::bit_cast<T>(bits);
   }
 };
 
