@@ -78,7 +78,7 @@ Address HeapCore::collect_until(std::size_t bytes, absl::FunctionRef<Address(Cei
 
   for (Extent extent = sizing.choose(occupancy(), bytes);;
        extent = traces_old(extent) ? Extent::compacting : Extent::major) {
-    const std::size_t used_before = pool.used_bytes();
+    const std::size_t used_before = pool.charged_bytes();
     run_collection(extent);
     const Occupancy now = occupancy();
     const bool last_chance = extent == Extent::compacting && now.used >= used_before;
@@ -192,7 +192,7 @@ Occupancy HeapCore::occupancy() const {
   const std::size_t young = generations.young_bytes();
   const std::size_t others =
       young + generations.old.bytes() + collector.quarantine().blocks().bytes();
-  return {.used = pool.used_bytes(),
+  return {.used = pool.charged_bytes(),
           .young = young,
           .stacks_and_handles = pool.used_bytes() - others,
           .holes = generations.promotion.hole_bytes(),

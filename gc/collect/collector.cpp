@@ -57,7 +57,7 @@ Outcome Collector::run(const Plan& plan) noexcept {
   }
   if (plan.extent == Extent::compacting) quarantine_.release_all();
   const auto ceiling = bytes_under(plan.ceiling);
-  const std::size_t free_bytes = ceiling - std::min(ceiling, heap_.pool.used_bytes());
+  const std::size_t free_bytes = ceiling - std::min(ceiling, heap_.pool.charged_bytes());
   BlockList condemned =
       condemn(generations, plan, model_, free_bytes + generations.promotion.hole_bytes());
 

@@ -49,7 +49,7 @@ void destroy(Chunk* chunk) {
 BlockPool::~BlockPool() { std::for_each(chunks_.begin(), chunks_.end(), destroy); }
 
 Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling) noexcept {
-  if (used_bytes_ + count * block_size > bytes_under(ceiling)) return nullptr;
+  if (charged_bytes() + count * block_size > bytes_under(ceiling)) return nullptr;
   Address start = find_run(count);
   if (start == 0) {
     system_refused_ = !grow(chunks_for(count * block_size));

@@ -1,6 +1,7 @@
 // A heap's memory: chunks from the system, handed out as runs of blocks.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -55,6 +56,13 @@ class BlockPool {
   void set_target(Ceiling target) noexcept;
 
   [[nodiscard]] std::size_t used_bytes() const { return used_bytes_; }
+  /// What counts against a ceiling. Scattered closures can hold more chunks than the limit would
+  /// fill, and the descriptors of those take the place of blocks.
+  [[nodiscard]] std::size_t charged_bytes() const {
+    const std::size_t surplus =
+        chunks_.size() - std::min(chunks_.size(), max_footprint_ / chunk_footprint);
+    return used_bytes_ + blocks_for(surplus * sizeof(Chunk)) * block_size;
+  }
   [[nodiscard]] std::size_t footprint() const {
     return resident_bytes_ + chunks_.size() * sizeof(Chunk);
   }

@@ -162,7 +162,7 @@ Address MutatorCore::obtain(std::size_t bytes, Attempt attempt) {
 void MutatorCore::collect_until_within_limit() {
   const Pause pause{heap_, &attachment_};
   const auto is_within = [&](Ceiling ceiling) -> Address {
-    return heap_.pool.used_bytes() <= bytes_under(ceiling) && heap_.pool.map_reserve() ? 1 : 0;
+    return heap_.pool.charged_bytes() <= bytes_under(ceiling) && heap_.pool.map_reserve() ? 1 : 0;
   };
   if (is_within(heap_.sizing.mutator_limit()) == 0) heap_.collect_until(block_size, is_within);
 }
