@@ -35,6 +35,14 @@ function(test_listing name page library)
   endforeach()
 endfunction()
 
+file(CONFIGURE OUTPUT .clang-tidy CONTENT [[
+# The listings are written to be short.
+InheritParentConfig: true
+Checks: >
+  -google-build-using-namespace, -readability-convert-member-functions-to-static,
+  -readability-named-parameter
+]])
+
 test_listing(readme README.md thunkery)
 test_listing(frames docs/roots.md thunkery)
 test_listing(evaluation docs/evaluation.md thunkery)
@@ -55,6 +63,10 @@ target_include_directories(faults PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_options(faults PRIVATE LINKER:--wrap=mmap,--wrap=mi_malloc,--wrap=mi_calloc)
 add_dependencies(tests faults)
 gtest_discover_tests(faults DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+
+# These are built in other ways. This shows them to clang-tidy.
+add_library(linted OBJECT EXCLUDE_FROM_ALL crowded.c ../packaging/client.c ../packaging/client.cpp)
+target_link_libraries(linted PRIVATE thunkery::big-integer)
 
 if(compact IN_LIST THUNKERY_VARIANTS)
   add_embedding(crowded crowded.c thunkery::thunkery-compact)

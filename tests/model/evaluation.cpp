@@ -57,7 +57,7 @@ THUNKERY_THUNK(HandDelay)
 /// Gives an array of what it holds and its three arguments.
 struct Gather : Function<3> {
   Value held;
-  Value call(Mutator& mutator, std::span<Value> arguments) {
+  Value call(Mutator& mutator, std::span<Value> arguments) const {
     const Ref<Array> all = make_array(mutator, 4, held);
     copy(mutator, all, 1, arguments);
     return all;

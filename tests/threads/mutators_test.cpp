@@ -206,7 +206,7 @@ TEST(Mutators, AttachAndDetachWhileOthersAllocate) {
     }
   });
   EXPECT_EQ(sum(list), 5050);
-  EXPECT_GE(runtime.statistics().allocated_bytes, 4 * 30 * 2000 * cons_bytes);
+  EXPECT_GE(runtime.statistics().allocated_bytes, cons_bytes * 4 * 30 * 2000);
   runtime.major();
   EXPECT_EQ(runtime.live_bytes(), 100 * cons_bytes);
   EXPECT_FALSE(runtime.mutator.registers().claims_need_care);

@@ -68,7 +68,7 @@ TEST(Parallel, SharingIndirectionsSelectorsAndEphemeronsComeOutAsOnOneThread) {
   runtime.major();
   EXPECT_EQ(leaves(root), 2 << 15);
   EXPECT_EQ(runtime.live_bytes(),
-            (1U << 15U) * cons_bytes + 5002 * word_size + 5000 * 5 * word_size);
+            (1U << 15U) * cons_bytes + 5002 * word_size + 5 * word_size * 5000);
   for (const Value pointer : weak->elements()) ASSERT_FALSE(pointer.as<Ephemeron>()->key());
 }
 

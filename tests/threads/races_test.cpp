@@ -21,8 +21,8 @@ class RaceTest : public testing::Test, public LazyRuntime {
   /// Runs each as a step of its own.
   void take_steps(const std::vector<std::function<void()>>& steps) {
     run(mutator, [&] {
-      for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-        push_then([this, step](Value /*returned*/, Value /*held*/) { return (*step)(), give({}); });
+      for (std::size_t i = steps.size(); i-- > 0;) {
+        push_then([&, i](Value /*returned*/, Value /*held*/) { return steps[i](), give({}); });
       }
       return give({});
     });

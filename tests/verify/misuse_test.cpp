@@ -63,9 +63,8 @@ TEST_F(MisuseTest, FreedHandle) {
   const Value* slot = nullptr;
   {
     const Handle<> handle{heap};
-    std::memcpy(
-        &slot, &handle,
-        sizeof slot);  // NOLINT(bugprone-sizeof-expression,bugprone-undefined-memory-manipulation)
+    // NOLINTNEXTLINE(bugprone-sizeof-expression,bugprone-undefined-memory-manipulation)
+    std::memcpy(&slot, &handle, sizeof slot);
   }
   EXPECT_EQ(expect_report(Invariant::freed_handle, slot, cons(1).bits()).slot, address_of(slot));
   expect_report(Invariant::freed_handle, slot, integer(5).bits());

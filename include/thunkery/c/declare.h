@@ -149,7 +149,7 @@ THK_INLINE bool thk_matches(thk_value value, unsigned tag, thk_info info) {
   THK_DEFINE_INFO_OF(Type, THK_END_OF_TABLE(Type))
 
 #if THK_TABLES_NEXT_TO_CODE
-#define THK_END_OF_TABLE(Type) ((const void*)(uintptr_t)thk_entry_##Type)
+#define THK_END_OF_TABLE(Type) (__extension__(const void*) thk_entry_##Type)
 #define THK_ENTRY_FIELD(code)
 #else
 #define THK_END_OF_TABLE(Type) (&thk_table_##Type.table + 1)
