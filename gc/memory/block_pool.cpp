@@ -34,19 +34,18 @@ auto at_or_above(SideVector<Chunk*>& chunks, Address address) {
                               [&](const Chunk* chunk) { return chunk->start < address; });
 }
 
-void destroy(Chunk* chunk) {
+/// Returns its descriptor.
+SidePtr<Chunk> unmap(Chunk* chunk) {
   // In this order, since another heap may be given these addresses at once.
   remove_from_map(*chunk);
   mark_in_use(chunk->start, chunk_size);
   unmap_chunks(chunk->start, 1);
-  // mimalloc would keep the pages of hundreds of descriptors.
-  discard_pages(address_of(chunk), sizeof(Chunk));
-  SideFree{}(chunk);
+  return SidePtr<Chunk>{chunk};
 }
 
 }  // namespace
 
-BlockPool::~BlockPool() { std::for_each(chunks_.begin(), chunks_.end(), destroy); }
+BlockPool::~BlockPool() { std::for_each(chunks_.begin(), chunks_.end(), unmap); }
 
 Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling) noexcept {
   if (charged_bytes() + count * block_size > bytes_under(ceiling)) return nullptr;
@@ -189,7 +188,8 @@ void BlockPool::shrink() {
     if (chunk->free_blocks != all_free) continue;
     resident_bytes_ -= bytes_in(~chunk->discarded_blocks);
     chunks_.erase(chunks_.begin() + static_cast<std::ptrdiff_t>(i));
-    destroy(chunk);
+    // mimalloc would keep the pages of hundreds of descriptors.
+    discard_pages(address_of(unmap(chunk).get()), sizeof(Chunk));
   }
   for (std::size_t i = chunks_.size(); i-- > 0 && holds_too_much();)
     discard_free_blocks(*chunks_[i]);

@@ -1,5 +1,6 @@
 #include "gc/system/cgroups.hpp"
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
@@ -33,13 +34,15 @@ GroupLimit memory_of(const fs::path& group) {
   return std::nullopt;
 }
 
-GroupLimit tightest_of(const fs::path& root, GroupLimit limit_of(const fs::path& group)) {
+GroupLimit tightest_of(const fs::path& root, const char* controller,
+                       GroupLimit limit_of(const fs::path& group)) {
   GroupLimit tightest;
   std::ifstream memberships{root / "proc/self/cgroup"};
   for (std::string line; std::getline(memberships, line);) {
     // The number of the hierarchy, its controllers if it is of version 1, and the group.
     const std::vector<std::string> parts = absl::StrSplit(line, absl::MaxSplits(':', 2));
-    if (parts.size() != 3) continue;
+    if (parts.size() != 3 || !(parts[1].empty() || absl::StrContains(parts[1], controller)))
+      continue;
     const fs::path hierarchy = root / "sys/fs/cgroup" / parts[1];
     for (fs::path group = fs::path{parts[2]}.relative_path();; group = group.parent_path()) {
       if (const GroupLimit limit = limit_of(hierarchy / group)) {
@@ -53,7 +56,9 @@ GroupLimit tightest_of(const fs::path& root, GroupLimit limit_of(const fs::path&
 
 }  // namespace
 
-GroupLimit cgroup_cpu_quota(const fs::path& root) { return tightest_of(root, quota_of); }
-GroupLimit cgroup_memory_limit(const fs::path& root) { return tightest_of(root, memory_of); }
+GroupLimit cgroup_cpu_quota(const fs::path& root) { return tightest_of(root, "cpu", quota_of); }
+GroupLimit cgroup_memory_limit(const fs::path& root) {
+  return tightest_of(root, "memory", memory_of);
+}
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc
