@@ -46,7 +46,9 @@ Attachment::~Attachment() {
 
 bool World::try_stop(Attachment* self) {
   Lock lock{mutex_};
-  changed_.wait(lock, [&] { return parked_ == 0 || is_stopping_; });
+  // This thread is still inside, so a wake-up that it missed would hold up all the others.
+  const auto may_go_on = [&] { return parked_ == 0 || is_stopping_; };
+  while (!changed_.wait_for(lock, std::chrono::milliseconds{1}, may_go_on)) continue;
   if (is_stopping_) {
     wait_for_resumption(lock, self);
     return false;
