@@ -64,10 +64,9 @@ DUELS: dict[str, Callable[[], Duel]] = {
 
 def verdict(comparisons: Sequence[Comparison], index: int) -> str:
     """The contender at `index` against the last one."""
+    for each in comparisons:
+        each.require_no_failure()
     pairs = [(each.results[index], each.results[-1]) for each in comparisons]
-    for _, rival in pairs:
-        if rival.failure is not None:
-            raise BenchError(f"{rival.contender.name} failed: {rival.failure}")
     speedups = [rival.wall_s / ours.wall_s for ours, rival in pairs]
     shares = [ours.peak_mib / rival.peak_mib for ours, rival in pairs]
     rows = [["s (MiB)", *(result.contender.name for result in pairs[0]), "speed-up", "memory"]]

@@ -6,6 +6,7 @@ from operator import attrgetter
 from statistics import geometric_mean, median
 
 from .contender import Contender, Role
+from .errors import BenchError
 from .measure import Sample
 from .workloads import Workload
 
@@ -50,6 +51,12 @@ class Comparison:
         eligible = (result for result in self.results
                     if result.contender.role is Role.PEER and self.within_budget(result))
         return min(eligible, key=attrgetter("wall_s"), default=None)
+
+    def require_no_failure(self) -> None:
+        """For a report in which every contender's figure is needed."""
+        for result in self.results:
+            if result.failure is not None:
+                raise BenchError(f"{result.contender.name} failed: {result.failure}")
 
     def within_budget(self, result: Result) -> bool:
         return result.failure is None and result.peak_mib <= self.workload.budget_mib

@@ -13,7 +13,7 @@ from ..compare.errors import BenchError
 from ..compare.machine import this_machine
 from ..compare.results import Comparison
 from ..compare.rounds import run_rounds
-from ..compare.text_report import table, times
+from ..compare.text_report import footer, table, times
 from ..compare.workloads import Workload
 from .answers import ANSWERS
 
@@ -44,9 +44,7 @@ def ghc(*flags: str) -> Contender:
 
 
 def speedups(comparison: Comparison) -> list[float]:
-    for result in comparison.results:
-        if result.failure is not None:
-            raise BenchError(f"{result.contender.name} failed: {result.failure}")
+    comparison.require_no_failure()
     return [peer.wall_s / comparison.ours.wall_s for peer in comparison.results[1:]]
 
 
@@ -86,9 +84,7 @@ def main() -> int:
     except BenchError as error:
         log(f"error: {error}")
         return 1
-    machine = this_machine()
-    print(f"\nCPU: {machine.cpu}. Cores: {machine.cores}. "
-          f"Rounds: {options.rounds} (median times, highest peaks).")
+    print(f"\n{footer(this_machine(), options.rounds)}")
     return 0
 
 
