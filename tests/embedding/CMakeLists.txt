@@ -73,6 +73,7 @@ if(compact IN_LIST THUNKERY_VARIANTS)
   add_dependencies(tests crowded)
   expect_output(compact.says-that-its-range-is-taken "below 4 GiB.*something else has mapped it"
     ${CMAKE_COMMAND} -E env $<TARGET_FILE:crowded>)
+  expect_output(compact.says-that-its-range-is-full "exhausted.*below 4 GiB" crowded room)
 endif()
 
 add_dependencies(tests thunkery-bench thunkery-demo thunkery-empty-heap thunkery-microbench)
