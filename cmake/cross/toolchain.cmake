@@ -12,6 +12,11 @@ set(CMAKE_FIND_ROOT_PATH ${root} ${CMAKE_BINARY_DIR}/gmp)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL sparc64)
+  # Binding at once also keeps one thread from rewriting the PLT while another runs it.
+  add_link_options(LINKER:-z,now,-T,${CMAKE_CURRENT_LIST_DIR}/sparc64.ld)
+endif()
+
 if(THUNKERY_QEMU)
   set(CMAKE_CROSSCOMPILING_EMULATOR ${THUNKERY_QEMU} -L ${root})
 else()

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <barrier>
 #include <functional>
 #include <thread>
 #include <vector>
@@ -22,21 +23,6 @@ inline void on_threads(Mutator& waiter, int count, const std::function<void(Muta
     });
   }
 }
-
-/// As std::barrier, whose futex fails under qemu-sparc64 when it shares a page with the PLT.
-class Barrier {
- public:
-  explicit Barrier(int parties) : parties_{parties} {}
-
-  void arrive_and_wait() {
-    const int everyone = (arrivals_++ / parties_ + 1) * parties_;
-    while (arrivals_ < everyone) std::this_thread::yield();
-  }
-
- private:
-  int parties_;
-  std::atomic<int> arrivals_ = 0;
-};
 
 /// Waits outside the heap.
 inline void await(Mutator& mutator, const std::function<bool()>& condition) {

@@ -95,7 +95,7 @@ TEST_P(MutatorsTest, AThunkThatManyForceIsEvaluatedOnce) {
     store(mutator, chain, i, next);
   }
   const Handle caf{heap, make_static<Counted>(&runs, integer(8))};
-  Barrier start{4};
+  std::barrier<> start{4};
   on_threads(mutator, 4, [&](Mutator& own, int index) {
     foreign_call(own, [&] { start.arrive_and_wait(); });
     EXPECT_EQ(force(own, caf), integer(9));
@@ -108,7 +108,7 @@ TEST_P(MutatorsTest, AThunkThatManyForceIsEvaluatedOnce) {
 
 /// Waits until `arrived` threads are in such a thunk, and then evaluates what `cell` holds.
 struct Rendezvous : Thunk {
-  Barrier* arrived;
+  std::barrier<>* arrived;
   Ref<Cell> cell;
   Step compute(Mutator& mutator) {
     foreign_call(keeping(mutator, cell), [&] { arrived->arrive_and_wait(); });
@@ -119,7 +119,7 @@ struct Rendezvous : Thunk {
 THUNKERY_THUNK(Rendezvous)
 
 TEST_P(MutatorsTest, ThreadsThatWaitForEachOthersThunksAllGetALoopError) {
-  Barrier arrived{3};
+  std::barrier<> arrived{3};
   std::array<Handle<Ref<Cell>>, 3> cells;
   for (auto& cell : cells) cell = Handle{heap, make<Cell>(mutator, Value{})};
   for (std::size_t i = 0; i < 3; ++i) {
@@ -132,7 +132,7 @@ TEST_P(MutatorsTest, ThreadsThatWaitForEachOthersThunksAllGetALoopError) {
 }
 
 TEST_P(MutatorsTest, AWaiterTakesOverAThunkWhoseThreadWasInterrupted) {
-  Barrier arrived{2};
+  std::barrier<> arrived{2};
   const Root cell{mutator, make<Cell>(mutator, integer(1))};
   const Value meeting = make<Rendezvous>(mutator, &arrived, cell.get());
   struct Timeout {};
