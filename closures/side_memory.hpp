@@ -12,7 +12,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "thunkery/variant.hpp"
+#include "closures/address_space.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
@@ -34,6 +34,7 @@ inline constexpr auto allocate = mi_malloc;
 inline constexpr auto allocate_zeroed = mi_calloc;
 inline constexpr auto free = mi_free;
 #endif
+
 }  // namespace side_heap
 
 /// mimalloc's own STL allocator aborts when memory runs out; this one throws.
@@ -50,7 +51,12 @@ struct SideAllocator {
     if (memory == nullptr) throw std::bad_alloc{};
     return static_cast<T*>(memory);
   }
-  void deallocate(T* memory, std::size_t /*count*/) { side_heap::free(memory); }
+  void deallocate(T* memory, std::size_t count) {
+    // mimalloc would keep the pages of every size that a large table has grown through.
+    const std::size_t bytes = count * sizeof(T);  // NOLINT(bugprone-sizeof-expression)
+    if (bytes >= (256U << 10U)) discard_pages(address_of(memory), bytes);
+    side_heap::free(memory);
+  }
 
   friend bool operator==(SideAllocator, SideAllocator) = default;
 };

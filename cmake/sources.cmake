@@ -18,6 +18,7 @@ set(THUNKERY_SOURCES
   gc/c/evaluation.cpp
   gc/c/heap.cpp
   gc/c/roots.cpp
+  gc/c/statistics.cpp
   gc/c/threads.cpp
   gc/collect/collector.cpp
   gc/collect/condemn.cpp
@@ -60,7 +61,10 @@ set(THUNKERY_SOURCES
   gc/spaces/hole_index.cpp
   gc/stacks/stack_core.cpp
   gc/stacks/stack_space.cpp
-  gc/statistics.cpp
+  gc/statistics/fields.cpp
+  gc/statistics/ledger.cpp
+  gc/statistics/pauses.cpp
+  gc/statistics/text.cpp
   gc/system/cgroups.cpp
   gc/system/cpus.cpp
   gc/system/memory_limit.cpp
@@ -85,6 +89,14 @@ set(THUNKERY_SOURCES
   verify/names.cpp
   verify/observers.cpp
   verify/paths.cpp
+  verify/profiling/call_paths.cpp
+  verify/profiling/census.cpp
+  verify/profiling/exit_watch.cpp
+  verify/profiling/output_file.cpp
+  verify/profiling/pprof.cpp
+  verify/profiling/profiler.cpp
+  verify/profiling/summary.cpp
+  verify/profiling/timeline.cpp
   verify/roots.cpp
   verify/show.cpp
   verify/slot_checker.cpp

@@ -3,6 +3,7 @@ find_package(absl REQUIRED)
 find_package(mimalloc REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_path(THUNKERY_PROTOZERO protozero/pbf_writer.hpp REQUIRED)
 find_library(THUNKERY_GMP gmp)
 find_path(THUNKERY_GMP_HEADERS gmp.h)
 
@@ -11,7 +12,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/sources.cmake)
 set_source_files_properties(gc/collect/reachability.cpp gc/collect/team.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-set(THUNKERY_ABSEIL cleanup flat_hash_map flat_hash_set function_ref node_hash_set str_format
+set(THUNKERY_ABSEIL cleanup flat_hash_map flat_hash_set function_ref node_hash_map node_hash_set str_format
   strings symbolize)
 list(TRANSFORM THUNKERY_ABSEIL PREPEND absl:: OUTPUT_VARIABLE THUNKERY_DEPENDENCIES)
 # mimalloc exports malloc and operator new, and libunwind the functions that throw exceptions.
@@ -92,6 +93,7 @@ function(thunkery_add_variant variant)
   thunkery_add_libraries(${library} ${library} ${variant}
     SOURCES ${THUNKERY_SOURCES} LIBRARIES ${THUNKERY_DEPENDENCIES})
   target_link_libraries(${library}-objects PRIVATE nlohmann_json::nlohmann_json)
+  target_include_directories(${library}-objects SYSTEM PRIVATE ${THUNKERY_PROTOZERO})
   if(THUNKERY_LIBUNWIND)
     target_compile_definitions(${library}-objects PRIVATE THUNKERY_LIBUNWIND)
   endif()

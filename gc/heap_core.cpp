@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cstdio>
 
 #include "closures/address_space.hpp"
 #include "closures/errors.hpp"
@@ -23,9 +24,10 @@ HeapCore::HeapCore(const Options& checked_options)
       generations{pool},
       handles{pool},
       stacks{pool, mutex, options.stress != 0},
-      resources{mutex},
+      resources{pool, mutex},
+      identities{pool},
       collector{*this},
-      observers{make_observers(options)} {}
+      observers{make_observers(*this)} {}
 
 HeapCore::~HeapCore() {
   const std::size_t ranges = external_roots.size() + native_ranges.size();
@@ -35,14 +37,26 @@ HeapCore::~HeapCore() {
         "pins, and %d external roots",
         world.size(), handles.scoped_count(), ranges));
   }
-  for (const auto& observer : observers) observer->before_destruction(*this);
+  end_observation();
+}
+
+void HeapCore::end_observation() noexcept {
+  const std::scoped_lock lock{mutex};
+  if (std::exchange(observation_has_ended_, true)) return;
+  for (const auto& observer : observers) {
+    try {
+      observer->at_end(*this);
+    } catch (const std::bad_alloc&) {
+      std::fputs("thunkery: there was no memory to write the statistics or a profile\n", stderr);
+    }
+  }
 }
 
 void HeapCore::admit(Attachment& newcomer) {
   const bool has_company = world.size() > 1;
   std::unique_lock lock{mutex};
   newcomer.mutator.machine().set_shared(generations.remembered.is_shared);
-  if (!ephemerons.due.empty() || resources.has_dead()) newcomer.limit.request(Reason::finalizers);
+  if (has_finalizers_due()) newcomer.limit.request(Reason::finalizers);
   if (!has_company || generations.remembered.is_shared) return;
   lock.unlock();
   const Pause pause{*this, &newcomer};
@@ -60,7 +74,7 @@ void HeapCore::collect(Extent extent) {
   pool.set_target(sizing.allowance());
 }
 
-void HeapCore::collect_and_shrink() {
+void HeapCore::collect_afresh() {
   sizing.forget_peaks();
   // A block is found to be sparse by one collection and emptied by the next.
   collect(Extent::major);
@@ -69,6 +83,12 @@ void HeapCore::collect_and_shrink() {
     before = pool.used_bytes();
     collect(Extent::major);
   }
+}
+
+void HeapCore::shrink() {
+  run_collection(Extent::compacting);
+  pool.give_back_all();
+  pool.set_target(sizing.allowance());
 }
 
 Address HeapCore::collect_until(std::size_t bytes, absl::FunctionRef<Address(Ceiling)> attempt) {
@@ -116,18 +136,20 @@ void HeapCore::run_collection(Extent extent) {
   generations.pinning.close();
   for (const auto& observer : observers) observer->before_collection(*this);
 
-  const auto start = std::chrono::steady_clock::now();
+  CollectionReport report = ledger.begin_collection(*this, extent);
   find_ambiguous_roots(extent);
   ambiguous_roots.pin();
   const Outcome outcome = collector.run(sizing.plan(extent, pool));
   ambiguous_roots.unpin();
+  const std::size_t tables = ambiguous_roots.table_bytes() + cafs.entries().size_bytes();
+  pool.charge(std::exchange(root_table_bytes_, tables), tables);
   sizing.update(outcome, occupancy());
-  count(extent, std::chrono::steady_clock::now() - start);
-  const bool finalizers_are_due = !ephemerons.due.empty() || resources.has_dead();
+  ledger.end_collection(*this, outcome, report);
   world.for_each(
-      [&](MutatorCore& mutator) { mutator.handlers().note_collection(finalizers_are_due); });
+      [&](MutatorCore& mutator) { mutator.handlers().note_collection(has_finalizers_due()); });
 
-  for (const auto& observer : observers) observer->after_collection(*this);
+  for (const auto& observer : observers) observer->after_collection(*this, report);
+  if (ledger.listener) ledger.listener(report);
 }
 
 void HeapCore::throw_exhausted(std::size_t request_bytes, bool collected) const {
@@ -147,13 +169,15 @@ void HeapCore::throw_exhausted(std::size_t request_bytes, bool collected) const 
   if (collected) {
     absl::SNPrintF(state.data(), state.size(), "%d were last found live", sizing.live_bytes());
   } else {
-    absl::SNPrintF(state.data(), state.size(), "making a root cannot collect them");
+    absl::SNPrintF(state.data(), state.size(), "this call cannot collect them");
   }
-  std::array<char, 320> message{};
-  absl::SNPrintF(message.data(), message.size(),
-                 "thunkery: the heap is exhausted: %d more bytes are not to be had %s; %d are in "
-                 "use, and %s",
-                 request_bytes, where.data(), pool.used_bytes(), state.data());
+  std::array<char, 400> message{};
+  absl::SNPrintF(
+      message.data(), message.size(),
+      "thunkery: the heap is exhausted: %d more bytes are not to be had %s; %d are in "
+      "use, and %s%s",
+      request_bytes, where.data(), pool.used_bytes(), state.data(),
+      has_finalizers_due() ? ", some by finalizers or resources that wait for a poll()" : "");
   throw HeapExhausted{message.data()};
 }
 
@@ -169,11 +193,12 @@ Statistics HeapCore::statistics() const {
   if (self != nullptr) now.allocated_bytes += self->mutator.unpublished_bytes();
   now.reused_hole_bytes = generations.promotion.reused_bytes() + generations.pinning.reused_bytes();
   now.live_bytes = sizing.live_bytes();
-  now.footprint_bytes = pool.footprint() + sizeof(WorkList);
-  now.peak_footprint_bytes = pool.peak_footprint() + sizeof(WorkList);
+  now.footprint_bytes = pool.footprint();
+  now.peak_footprint_bytes = pool.peak_footprint();
   now.max_footprint_bytes = limit.bytes;
   now.pinned_hole_bytes = generations.pinning.hole_bytes();
   now.nursery_bytes = sizing.nursery_bytes();
+  now.elapsed = ledger.now();
   now.external_bytes = resources.held_bytes();
   return now;
 }
@@ -182,42 +207,31 @@ void HeapCore::report(const Violation& violation, Code* culprit) {
   for (const auto& observer : observers) observer->on_misuse(*this, violation, culprit);
 }
 
-Observer* HeapCore::find_observer(bool (Observer::*question)() const) const {
-  const auto found = std::find_if(observers.begin(), observers.end(),
-                                  [&](const auto& observer) { return (*observer.*question)(); });
-  return found == observers.end() ? nullptr : found->get();
-}
-
 Occupancy HeapCore::occupancy() const {
   const std::size_t young = generations.young_bytes();
   const std::size_t others =
       young + generations.old.bytes() + collector.quarantine().blocks().bytes();
   return {.used = pool.charged_bytes(),
           .young = young,
-          .stacks_and_handles = pool.used_bytes() - others,
+          .besides_closures = pool.used_bytes() + pool.side_bytes() - others,
           .holes = generations.promotion.hole_bytes(),
           .pinned_holes = generations.pinning.hole_bytes()};
 }
 
-void HeapCore::count(Extent extent, std::chrono::nanoseconds pause) {
-  if (traces_old(extent)) {
-    ++counters.major_collections;
-  } else {
-    ++(extent == Extent::minor ? counters.minor_collections : counters.promotions_in_place);
-  }
-  counters.peak_live_bytes = std::max<std::uint64_t>(counters.peak_live_bytes, sizing.live_bytes());
-  counters.collection_time += pause;
-  counters.longest_pause = std::max(counters.longest_pause, pause);
-}
-
 Pause::Pause(HeapCore& heap, Attachment* self) : heap_{heap}, self_{self} {
   while (!heap.world.try_stop(self)) continue;
-  lock_ = std::unique_lock{heap.mutex};
+  begin();
 }
 
 Pause::Pause(HeapCore& heap, Attachment* self, std::try_to_lock_t /*once*/)
     : heap_{heap}, self_{self} {
-  if (heap.world.try_stop(self)) lock_ = std::unique_lock{heap.mutex};
+  if (heap.world.try_stop(self)) begin();
+}
+
+void Pause::begin() {
+  lock_ = std::unique_lock{heap_.mutex};
+  heap_.ledger.begin_pause(asked_at_ ? heap_.ledger.now() - *asked_at_
+                                     : std::chrono::nanoseconds{});
 }
 
 Pause::~Pause() {
@@ -239,5 +253,10 @@ Heap::~Heap() = default;
 const Options& Heap::options() const { return core_->options; }
 
 Statistics Heap::statistics() const { return core_->statistics(); }
+
+void Heap::set_collection_listener(std::function<void(const CollectionReport&)> listener) {
+  const std::scoped_lock lock{core_->mutex};
+  core_->ledger.listener.swap(listener);
+}
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

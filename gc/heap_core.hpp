@@ -4,6 +4,7 @@
 #include <absl/functional/function_ref.h>
 
 #include <cstddef>
+#include <optional>
 
 #include "closures/side_memory.hpp"
 #include "gc/collect/collector.hpp"
@@ -16,6 +17,7 @@
 #include "gc/roots/raised_values.hpp"
 #include "gc/spaces/generations.hpp"
 #include "gc/stacks/stack_space.hpp"
+#include "gc/statistics/ledger.hpp"
 #include "gc/system/memory_limit.hpp"
 #include "gc/threads/heap_mutex.hpp"
 #include "gc/threads/world.hpp"
@@ -37,12 +39,14 @@ class HeapCore {
   /// Makes the heap ready for a mutator that has just been attached.
   void admit(Attachment& newcomer);
 
-  // These four require a Pause.
+  // These five require a Pause.
 
   /// Only an observer can throw.
   void collect(Extent extent);
   /// Major collections, until the heap is as small as the footprint rule says or will get.
-  void collect_and_shrink();
+  void collect_afresh();
+  /// Straight after a major collection: compacts, and gives back all that is free.
+  void shrink();
 
   /// Collects ever harder until `attempt(Ceiling)` gives something other than 0, and returns that.
   /// The attempt needs at most `bytes` of fresh blocks. Throws HeapExhausted.
@@ -54,11 +58,22 @@ class HeapCore {
   /// `collected` says whether collecting was tried.
   [[noreturn]] void throw_exhausted(std::size_t request_bytes, bool collected) const;
 
+  [[nodiscard]] Occupancy occupancy() const;
   [[nodiscard]] Statistics statistics() const;
   /// Of the collection that is running, or else of the next. The first is 1.
   [[nodiscard]] std::uint64_t collection_number() const { return counters.collections() + 1; }
-  /// Null if none says yes.
-  [[nodiscard]] Observer* find_observer(bool (Observer::*question)() const) const;
+  /// The first that does not answer false or 0, or else null.
+  [[nodiscard]] Observer* find_observer(auto question) const {
+    for (const auto& observer : observers) {
+      if ((*observer.*question)()) return observer.get();
+    }
+    return nullptr;
+  }
+  void begin(Phase phase) const noexcept {
+    for (const auto& observer : observers) observer->before_phase(phase);
+  }
+  /// Has the observers write what they have left. Only the first call does anything.
+  void end_observation() noexcept;
   /// Shows the observers a fault that a slow path has noticed. They may throw or abort.
   void report(const Violation& violation, Code* culprit = nullptr);
 
@@ -85,14 +100,20 @@ class HeapCore {
   Collector collector;
   /// The running totals among the statistics.
   Statistics counters;
+  Ledger ledger;
   Observers observers;
 
  private:
-  [[nodiscard]] Occupancy occupancy() const;
+  [[nodiscard]] bool has_finalizers_due() const {
+    return !ephemerons.due.empty() || resources.has_dead();
+  }
   void set_shared(bool is_shared);
   void find_ambiguous_roots(Extent extent);
   void run_collection(Extent extent);
-  void count(Extent extent, std::chrono::nanoseconds pause);
+
+  /// What the pool has been told of the tables of roots.
+  std::size_t root_table_bytes_ = 0;
+  bool observation_has_ended_ = false;
 };
 
 /// While it exists, the calling thread has the heap to itself. Making one is a safe point.
@@ -109,8 +130,14 @@ class Pause {
   explicit operator bool() const { return lock_.owns_lock(); }
 
  private:
+  void begin();
+
   HeapCore& heap_;
   Attachment* self_;
+  /// A lone mutator stops nobody, and need not read the clock.
+  std::optional<std::chrono::nanoseconds> asked_at_ =
+      self_ == nullptr || heap_.generations.remembered.is_shared ? std::optional{heap_.ledger.now()}
+                                                                 : std::nullopt;
   std::unique_lock<HeapMutex> lock_;
 };
 

@@ -8,7 +8,6 @@
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
-#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <array>
@@ -17,7 +16,6 @@
 #include <initializer_list>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "thunkery/errors.hpp"
 #include "thunkery/value.hpp"
@@ -36,10 +34,12 @@ constexpr std::uint64_t addressable = std::uint64_t{1} << (word_size < 8 ? 32U :
 constexpr std::uint64_t largest_size = std::min<std::uint64_t>(addressable, SIZE_MAX / 2 + 1);
 constexpr SizeRange nursery_range{64 << 10, largest_size / 4};
 constexpr SizeRange max_heap_range{gc::smallest_max_heap, largest_size};
+constexpr SizeRange census_range{64 << 10, largest_size};
+constexpr SizeRange profile_range{256, 1 << 30};
 
 [[noreturn]] void refuse(const std::string& problem) { throw OptionError{problem}; }
 
-std::string quoted(const std::string& text) {
+std::string shown(const std::string& text) {
   return absl::StrFormat("\"%s\"", absl::Utf8SafeCHexEscape(text));
 }
 
@@ -66,9 +66,9 @@ bool is_one_of(const std::string& text, std::initializer_list<const char*> words
                      [&](const char* word) { return absl::EqualsIgnoreCase(text, word); });
 }
 
-void check_size(const char* name, const std::string& shown, double bytes, SizeRange range) {
+void check_size(const char* name, const std::string& typed, double bytes, SizeRange range) {
   if (bytes < static_cast<double>(range.least) || bytes > static_cast<double>(range.most)) {
-    refuse(absl::StrFormat("%s=%s is out of range: it must be from %s to %s", name, shown,
+    refuse(absl::StrFormat("%s=%s is out of range: it must be from %s to %s", name, typed,
                            size_text(range.least), size_text(range.most)));
   }
 }
@@ -81,7 +81,7 @@ std::size_t read_size(const char* name, const Text& value, SizeRange range) {
   const std::optional<double> unit = unit_value(text.substr(digits));
   double number = 0;
   if (!unit || !absl::SimpleAtod(text.substr(0, digits), &number)) {
-    refuse(absl::StrFormat("%s needs a size such as 64M, not %s", name, quoted(text)));
+    refuse(absl::StrFormat("%s needs a size such as 64M, not %s", name, shown(text)));
   }
   check_size(name, text, number * *unit, range);
   return static_cast<std::size_t>(number * *unit);
@@ -90,14 +90,14 @@ std::size_t read_size(const char* name, const Text& value, SizeRange range) {
 bool read_switch(const char* name, const Text& value) {
   if (!value || is_one_of(*value, {"on", "yes", "true", "1"})) return true;
   if (is_one_of(*value, {"off", "no", "false", "0"})) return false;
-  refuse(absl::StrFormat("%s is on or off, not %s", name, quoted(*value)));
+  refuse(absl::StrFormat("%s is on or off, not %s", name, shown(*value)));
 }
 
 std::size_t read_period(const char* name, const Text& value) {
   std::size_t period = 0;
   if (!value || is_one_of(*value, {"on", "yes", "true"})) return 1;
   if (!is_one_of(*value, {"off", "no", "false"}) && !absl::SimpleAtoi(*value, &period)) {
-    refuse(absl::StrFormat("%s needs a whole number of allocations, not %s", name, quoted(*value)));
+    refuse(absl::StrFormat("%s needs a whole number of allocations, not %s", name, shown(*value)));
   }
   return period;
 }
@@ -107,7 +107,13 @@ std::size_t read_count(const char* name, const Text& value, const char* unit) {
   if (value && (is_one_of(*value, {"off", "auto"}) || absl::SimpleAtoi(*value, &count)))
     return count;
   refuse(absl::StrFormat("%s needs a whole number of %s, not %s", name, unit,
-                         quoted(value.value_or(""))));
+                         shown(value.value_or(""))));
+}
+
+std::string read_path(const char* name, const Text& value, const char* usual) {
+  if (!value || is_one_of(*value, {"on", "yes", "true", "1"})) return usual;
+  if (value->empty()) refuse(absl::StrFormat("%s= needs the name of a file", name));
+  return is_one_of(*value, {"off", "no", "false", "0"}) ? "" : *value;
 }
 
 struct OptionReader {
@@ -116,7 +122,7 @@ struct OptionReader {
   void (*read)(Options&, const char* name, const Text& value);
 };
 
-constexpr std::array<OptionReader, 11> readers{{
+constexpr std::array<OptionReader, 19> readers{{
     {"verify", "",
      [](Options& to, auto name, auto& value) { to.verify = read_switch(name, value); }},
     {"protect", "",
@@ -146,6 +152,36 @@ constexpr std::array<OptionReader, 11> readers{{
        to.stop_warning_ms = read_count(name, value, "milliseconds");
      }},
     {"stats", "", [](Options& to, auto name, auto& value) { to.stats = read_switch(name, value); }},
+    {"stats-json", "[=FILE]",
+     [](Options& to, auto name, auto& value) {
+       to.stats_json = read_path(name, value, "thunkery.stats.json");
+     }},
+    {"log", "[=FILE]",
+     [](Options& to, auto name, auto& value) { to.log = read_path(name, value, "-"); }},
+    {"log-json", "[=FILE]",
+     [](Options& to, auto name, auto& value) {
+       to.log_json = read_path(name, value, "thunkery.log.jsonl");
+     }},
+    {"census", "[=FILE]",
+     [](Options& to, auto name, auto& value) {
+       to.census = read_path(name, value, "thunkery.hp");
+     }},
+    {"census-interval", "=SIZE",
+     [](Options& to, auto name, auto& value) {
+       to.census_interval = read_size(name, value, census_range);
+     }},
+    {"profile", "[=FILE]",
+     [](Options& to, auto name, auto& value) {
+       to.profile = read_path(name, value, "thunkery.pprof");
+     }},
+    {"profile-interval", "=SIZE",
+     [](Options& to, auto name, auto& value) {
+       to.profile_interval = read_size(name, value, profile_range);
+     }},
+    {"timeline", "[=FILE]",
+     [](Options& to, auto name, auto& value) {
+       to.timeline = read_path(name, value, "thunkery.trace.json");
+     }},
 }};
 
 void read_setting(Options& options, const std::string& name, const Text& value) {
@@ -153,25 +189,63 @@ void read_setting(Options& options, const std::string& name, const Text& value) 
   for (const OptionReader& reader : readers) {
     if (canonical == reader.name) return reader.read(options, reader.name, value);
   }
-  refuse(absl::StrFormat("unknown option %s", quoted(name)));
+  refuse(absl::StrFormat("unknown option %s", shown(name)));
 }
 
 /// Commas or spaces part the settings, and there may be spaces around "=" and before a unit.
-void read_text(Options& options, std::string_view text) {
-  const std::string spaced = absl::StrReplaceAll(std::string{text}, {{"=", " = "}});
-  for (const auto& clause : absl::StrSplit(spaced, absl::ByAnyChar(",;\n"))) {
-    const std::vector<std::string> words =
-        absl::StrSplit(clause, absl::ByAnyChar(" \t\r"), absl::SkipEmpty());
-    for (auto word = words.begin(); word != words.end();) {
-      const std::string& name = *word++;
-      Text value;
-      if (word != words.end() && *word == "=") {
-        value = ++word != words.end() ? *word++ : "";
-        if (word != words.end() && unit_value(*word)) *value += *word++;
-      }
-      read_setting(options, name, value);
-    }
+class Scanner {
+ public:
+  explicit Scanner(std::string_view text) : rest_{text} {}
+
+  /// Nothing at the end.
+  Text name() {
+    skip(separators);
+    if (rest_.empty()) return {};
+    return rest_.starts_with('=') ? "=" : take_until(",;\n \t\r=");
   }
+
+  Text value() {
+    skip(spaces);
+    if (!rest_.starts_with('=')) return {};
+    rest_.remove_prefix(1);
+    skip(spaces);
+    if (rest_.starts_with('"') || rest_.starts_with('\'')) return in_quotes();
+    const std::string word = take_until(separators);
+    if (word.find_first_not_of("0123456789.") != std::string::npos) return word;
+    Scanner ahead = *this;
+    ahead.skip(spaces);
+    const std::string unit = ahead.take_until(separators);
+    if (!unit_value(unit)) return word;
+    *this = ahead;
+    return word + unit;
+  }
+
+ private:
+  static constexpr std::string_view separators = ",;\n \t\r";
+  static constexpr std::string_view spaces = separators.substr(3);
+
+  void skip(std::string_view any_of) { take(rest_.find_first_not_of(any_of)); }
+  std::string take_until(std::string_view any_of) { return take(rest_.find_first_of(any_of)); }
+  std::string take(std::size_t count) {
+    std::string taken{rest_.substr(0, count)};
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  std::string in_quotes() {
+    const std::string quote = take(1);
+    std::string inside = take_until(quote);
+    if (take(1).empty())
+      refuse(absl::StrFormat("the quote before %s is not closed", shown(inside)));
+    return inside;
+  }
+
+  std::string_view rest_;
+};
+
+void read_text(Options& options, std::string_view text) {
+  Scanner scanner{text};
+  while (const Text name = scanner.name()) read_setting(options, *name, scanner.value());
 }
 
 void check_whole(const Options& options) {
@@ -180,6 +254,8 @@ void check_whole(const Options& options) {
   };
   check_if_set("nursery", options.nursery, nursery_range);
   check_if_set("max-heap", options.max_heap, max_heap_range);
+  check_if_set("census-interval", options.census_interval, census_range);
+  check_if_set("profile-interval", options.profile_interval, profile_range);
   const auto check_at_most = [](const char* name, std::size_t count, std::size_t most) {
     if (count > most)
       refuse(absl::StrFormat("%s=%d is out of range: the most is %d", name, count, most));

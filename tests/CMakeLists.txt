@@ -48,6 +48,7 @@ set(suite_sources
   model/reshaping.cpp
   model/sharing.cpp
   model/weakness.cpp
+  profiling/statistics_test.cpp
   support/lazy.cpp
   threads/foreign_test.cpp
   threads/interrupt_test.cpp
@@ -88,7 +89,7 @@ foreach(variant IN LISTS THUNKERY_VARIANTS)
   endif()
   target_link_libraries(${suite} PRIVATE
     workloads${suffix} thunkery::big-integer${suffix} ${THUNKERY_GMP}
-    absl::cleanup absl::flat_hash_map absl::flat_hash_set GTest::gmock_main
+    absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::strings GTest::gmock_main
     nlohmann_json::nlohmann_json)
   gtest_discover_tests(${suite} TEST_PREFIX ${variant}. DISCOVERY_MODE PRE_TEST
     DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600 ENVIRONMENT THUNKERY_OPTIONS=)
@@ -101,6 +102,7 @@ set_source_files_properties(c/closures_test.c c/machine_test.c c/outside_test.c
 if(THUNKERY_PROGRAMS AND NOT sanitized)
   add_subdirectory(embedding)
   add_subdirectory(debugging)
+  add_subdirectory(profiling)
   add_subdirectory(protocols)
   if(TARGET thunkery-ocamlrun)
     add_subdirectory(ocamlrun)

@@ -28,6 +28,11 @@ class Audit {
     for (const Block& block : heap_.collector.quarantine().blocks()) {
       check_listed(block, block.use == BlockUse::held_back, BlockState::no_closures);
     }
+    for (const gc::CellPool* cells : {&heap_.identities.cells(), &heap_.resources.cells()}) {
+      for (const Block& block : cells->blocks()) {
+        check_listed(block, block.use == BlockUse::records, BlockState::no_closures);
+      }
+    }
     check_stacks();
     check_free_handles();
     check_chunks();

@@ -16,8 +16,22 @@ namespace thunkery::inline THUNKERY_VARIANT::verifier {
 
 Backtrace capture_backtrace() noexcept {
   Backtrace backtrace{};
-  THUNKERY_BACKTRACE(backtrace.data(), static_cast<int>(backtrace.size()));
+  capture_backtrace(backtrace);
   return backtrace;
+}
+
+std::span<void*> capture_backtrace(std::span<void*> buffer) noexcept {
+  return buffer.first(
+      static_cast<std::size_t>(THUNKERY_BACKTRACE(buffer.data(), static_cast<int>(buffer.size()))));
+}
+
+// The instruction after a call may belong to the next function.
+Symbol caller_at(const void* return_address) { return symbol_at(address_of(return_address) - 1); }
+
+bool is_in_library(const Symbol& symbol) {
+  return absl::StartsWith(symbol.name, "thunkery::" + std::string{variant_namespace}) ||
+         absl::StartsWith(symbol.name, "absl::") ||
+         (absl::StartsWith(symbol.name, "thk_") && !absl::StartsWith(symbol.name, "thk_entry_"));
 }
 
 Backtrace capture_interrupted(const void* handlers_caller) noexcept {
@@ -39,17 +53,13 @@ std::string describe(const Symbol& symbol) {
 std::vector<std::string> symbolise(const Backtrace& backtrace) {
   std::vector<std::string> lines;
   bool is_own = true;
-  const std::string own_prefix = "thunkery::" + std::string{variant_namespace};
+
   for (const void* frame : backtrace) {
     if (frame == nullptr) break;
-    // The instruction after a call may belong to the next function.
-    const Symbol symbol = symbol_at(address_of(frame) - 1);
+    const Symbol symbol = caller_at(frame);
     // Of the library's frames at the start, the last says which of its calls was made.
-    if (is_own && absl::StartsWith(symbol.name, own_prefix)) {
-      lines.clear();
-    } else {
-      is_own = is_own && absl::StartsWith(symbol.name, "absl::");
-    }
+    is_own = is_own && is_in_library(symbol);
+    if (is_own && !absl::StartsWith(symbol.name, "absl::")) lines.clear();
     lines.push_back(describe(symbol));
     if (symbol.name == "main") break;
   }

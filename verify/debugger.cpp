@@ -105,7 +105,7 @@ void Debugger::before_collection(gc::HeapCore& heap) {
   if (sites_ && heap.options.protect) sites_->remember_addresses();
 }
 
-void Debugger::after_collection(gc::HeapCore& heap) {
+void Debugger::after_collection(gc::HeapCore& heap, const CollectionReport& /*report*/) {
   if (!verifies_) return;
   std::vector<Violation> found = verify_core(heap, Warnings::unwanted);
   set_moment(found, "after", Origin::collector);

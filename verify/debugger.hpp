@@ -27,7 +27,7 @@ class Debugger final : public gc::Observer {
   void report(const gc::HeapCore& heap, std::vector<Violation> violations, bool may_throw = true);
 
   void before_collection(gc::HeapCore& heap) override;
-  void after_collection(gc::HeapCore& heap) override;
+  void after_collection(gc::HeapCore& heap, const CollectionReport& report) override;
   [[nodiscard]] bool checks_uses() const override { return verifies_; }
   void before_following(gc::HeapCore& heap, const Value& slot) noexcept override;
   void after_tracing(gc::Extent extent) noexcept override;

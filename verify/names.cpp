@@ -29,6 +29,8 @@ std::string whereabouts(const gc::Block& block) {
       return "a stack";
     case BlockUse::handles:
       return "the table of handles";
+    case BlockUse::records:
+      return "the records of identities or resources";
     case BlockUse::held_back:
       return absl::StrFormat("a block that collection %d vacated", block.vacated_in);
     case BlockUse::free:

@@ -1,31 +1,31 @@
 // What the options attach to a heap.
-#include <cstdio>
 #include "gc/collect/observer.hpp"
 #include "gc/heap_core.hpp"
 #include "verify/debugger.hpp"
 #include "verify/gdb/layout.hpp"
+#include "verify/profiling/profiling.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
-namespace {
-
-class PrintStatistics final : public gc::Observer {
- public:
-  void before_destruction(gc::HeapCore& heap) noexcept override {
-    std::fputs(to_string(heap.statistics()).c_str(), stderr);
-  }
-};
-
-}  // namespace
-
-gc::Observers gc::make_observers(const Options& options) {
+gc::Observers gc::make_observers(HeapCore& heap) {
+  using profiling::Format;
   verifier::keep_layout_for_gdb();
-  Observers observers;
+  const Options& options = heap.options;
+  Observers all;
+  if (options.stats) all.push_back(profiling::make_summary("-", Format::text));
+  if (!options.stats_json.empty())
+    all.push_back(profiling::make_summary(options.stats_json, Format::json));
+  if (!options.log.empty()) all.push_back(profiling::make_log(options.log, Format::text));
+  if (!options.log_json.empty()) all.push_back(profiling::make_log(options.log_json, Format::json));
+  if (!options.timeline.empty()) all.push_back(profiling::make_timeline(heap));
+  if (!options.census.empty()) all.push_back(profiling::make_census(options));
+  if (!options.profile.empty()) all.push_back(profiling::make_profiler(options));
+  if (!all.empty()) all.push_back(profiling::make_exit_watch(heap));
+  // First, so that no other reads a heap that it would have refused.
   if (options.verify || options.protect || options.track_allocations) {
-    observers.push_back(std::make_unique<verifier::Debugger>(options));
+    all.insert(all.begin(), std::make_unique<verifier::Debugger>(options));
   }
-  if (options.stats) observers.push_back(std::make_unique<PrintStatistics>());
-  return observers;
+  return all;
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -2,6 +2,7 @@
 include(FetchContent)
 set(sources ${CMAKE_SOURCE_DIR}/build/cross/sources)
 
+set(THUNKERY_PROTOZERO ${sources}/protozero/include CACHE PATH "")
 set(ABSL_PROPAGATE_CXX_STD ON)
 set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
 set(MI_OVERRIDE OFF)

@@ -1,6 +1,4 @@
 // c/heap.h and c/safe_point.h.
-#include <absl/strings/escaping.h>
-
 #include "gc/c/conversions.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
@@ -37,18 +35,9 @@ thk_heap* thk_heap_of(thk_mutator* mutator) { return to_c(&from_c(mutator).heap(
 
 bool thk_collect(thk_mutator* mutator, thk_collection collection) {
   return called_from_c<bool>([&] {
-    collect(from_c(mutator), collection == THK_MINOR ? Collection::minor : Collection::major);
-  });
-}
-
-bool thk_statistic(thk_heap* heap, const char* name, uint64_t* value) {
-  return called_from_c<bool>([&] {
-    for (const auto& [known, count] : named_counters(checked(heap).statistics())) {
-      if (known == text_or_empty(name)) return static_cast<void>(*value = count);
-    }
-    throw std::invalid_argument{
-        absl::StrFormat("thunkery: there is no statistic \"%s\"",
-                        absl::CHexEscape(std::string{text_or_empty(name)}))};
+    collect(from_c(mutator), collection == THK_MINOR       ? Collection::minor
+                             : collection == THK_SHRINKING ? Collection::shrinking
+                                                           : Collection::major);
   });
 }
 

@@ -41,12 +41,14 @@ Collector::Collector(HeapCore& heap)
       work_{make_uninitialized<WorkList>()},
       workers_{heap.options.workers},
       quarantine_{heap.pool, heap.options} {
+  static_assert(sizeof(WorkList) + sizeof(HeapCore) + block_size <= BlockPool::fixed_footprint);
   if (work_ == nullptr) throw std::bad_alloc{};
 }
 
 Outcome Collector::run(const Plan& plan) noexcept {
   if (plan.extent == Extent::promote_in_place) return promote_in_place();
 
+  heap_.begin(Phase::condemn);
   Generations& generations = heap_.generations;
   if (traces_old(plan.extent)) {
     generations.promotion.forget_holes(plan.memory_is_short ? HoleIndex::tiny_words
@@ -68,6 +70,7 @@ Outcome Collector::run(const Plan& plan) noexcept {
     workers = std::min(workers, 1 + free_bytes / (32 * block_size));
   trace_survivors(heap_, plan, *work_, workers, outcome);
   if (outcome.helpers_share) workers_.learn(*outcome.helpers_share);
+  heap_.begin(Phase::sweep);
   generations.ageing.forget_holes();
   generations.promotion.close();
   sweep(condemned, outcome);

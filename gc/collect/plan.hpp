@@ -6,16 +6,17 @@
 #include <optional>
 
 #include "gc/memory/block_pool.hpp"
+#include "thunkery/core/report.h"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
 enum class Extent : std::uint8_t {
-  promote_in_place,  ///< the young generation becomes old, untraced
-  minor,
-  major,
+  promote_in_place = THK_EXTENT_PROMOTION,  ///< the young generation becomes old, untraced
+  minor = THK_EXTENT_MINOR,
+  major = THK_EXTENT_MAJOR,
   /// A major collection straight after another, when memory is short. Every block's occupancy is
   /// then exact, so it can spend the last of the to-space and be sure to get more back.
-  compacting,
+  compacting = THK_EXTENT_COMPACTION,
 };
 
 constexpr bool traces_old(Extent extent) { return extent >= Extent::major; }
@@ -58,6 +59,7 @@ struct Outcome {
   /// Stack frames and remembered slots.
   std::size_t roots = 0;
   std::size_t external_roots = 0;
+  std::size_t workers = 1;
   /// If there was a team: the fraction of its tracing that the helpers did.
   std::optional<double> helpers_share{};
 

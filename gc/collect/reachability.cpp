@@ -124,6 +124,7 @@ void trace_roots(HeapCore& heap, Extent extent, TracingWith<Check>& tracing, Dis
 
 void trace_survivors(HeapCore& heap, const Plan& plan, WorkList& work, std::size_t workers,
                      Outcome& outcome) {
+  heap.begin(Phase::trace);
   Statistics& counters = heap.counters;
   const auto root_words = [&] {
     return counters.remembered_slots_scanned + 2 * counters.frames_scanned;
@@ -133,7 +134,8 @@ void trace_survivors(HeapCore& heap, const Plan& plan, WorkList& work, std::size
                     .statics = {heap.cafs, plan.extent},
                     .ephemerons = {heap.ephemerons, plan.extent}};
 
-  const TracingContext context{heap.generations, found, plan.ceiling, heap.collection_number()};
+  const TracingContext context{heap.generations, found, plan.ceiling, heap.collection_number(),
+                               heap.observers};
   Observer* watcher = heap.find_observer(&Observer::checks_uses);
   const auto check = [&](const Value& slot) {
     found.ephemerons.wake_if_awaited(slot);
@@ -151,10 +153,12 @@ void trace_survivors(HeapCore& heap, const Plan& plan, WorkList& work, std::size
     if (team) {
       ++counters.parallel_collections;
       counters.steals += team->steals();
+      outcome.workers = workers;
       outcome.helpers_share = team->helpers_share();
     }
   }
 
+  heap.begin(Phase::settle);
   TracingWith careful{heap, context, work, nullptr, check};
   finish_conditional(careful, found);
   found.ephemerons.bury_dead_keys(careful);

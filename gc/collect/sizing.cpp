@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "gc/collect/quarantine.hpp"
-#include "gc/collect/work_list.hpp"
 #include "gc/system/memory_limit.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
@@ -13,10 +12,6 @@ constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 constexpr std::size_t min_nursery = mebibyte;
 
 constexpr std::size_t footprint_per_live_byte = 3;
-
-std::size_t capacity_within(std::size_t footprint) {
-  return BlockPool::capacity_within(footprint - sizeof(WorkList));
-}
 
 std::size_t minus(std::size_t a, std::size_t b) { return a - std::min(a, b); }
 
@@ -35,7 +30,7 @@ Sizing::Sizing(const Options& options, std::size_t max_footprint)
     : protects_{options.protect},
       quarantine_{options.protect ? Quarantine::capacity(options) : 0},
       fixed_nursery_{blocks_for(options.nursery) * block_size},
-      max_capacity_{capacity_within(max_footprint)},
+      max_capacity_{BlockPool::capacity_within(max_footprint)},
       mutator_limit_{max_capacity_ - std::max(BlockPool::least_reserve, max_capacity_ / 64)},
       wanted_nursery_{fixed_nursery_ != 0 ? fixed_nursery_ : min_nursery} {
   set_allowance({});
@@ -97,7 +92,7 @@ void Sizing::update(const Outcome& outcome, const Occupancy& now) {
   promoted_in_place_last_ = outcome.extent == Extent::promote_in_place;
   allocated_since_major_ += outcome.nursery;
   if (traces_old(outcome.extent)) {
-    live_ = outcome.old_survivors + outcome.young_survivors() + now.stacks_and_handles;
+    live_ = outcome.old_survivors + outcome.young_survivors() + now.besides_closures;
     old_forecast_ = outcome.old_forecast;
     std::shift_right(recent_peaks_.begin(), recent_peaks_.end(), 1);
     recent_peaks_.front() = live_ + outcome.external_roots;
@@ -158,8 +153,10 @@ void Sizing::set_allowance(const Occupancy& now) {
   // Under `protect`, all that the latest collection vacated is held back too.
   const std::size_t besides =
       base_footprint + 2 * fixed_nursery_ + (protects_ ? quarantine_ + 2 * peak : 0);
-  by_rule_ =
-      capacity_within(scaled(peak + besides / footprint_per_live_byte, footprint_per_live_byte));
+  const std::size_t footprint =
+      scaled(peak + besides / footprint_per_live_byte, footprint_per_live_byte);
+  // In whole chunks, since a huge page is resident all at once.
+  by_rule_ = BlockPool::capacity_within(footprint) / chunk_size * chunk_size;
   allowance_ = std::min(std::max(by_rule_, least), mutator_limit_);
   room_after_major_ = minus(allowance_, now.used);
   cramped_ = allowance_ == mutator_limit_ && now.holes > room_after_major_;

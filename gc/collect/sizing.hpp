@@ -16,7 +16,8 @@ struct Occupancy {
   std::size_t used = 0;
   /// Parts of `used`.
   std::size_t young = 0;
-  std::size_t stacks_and_handles = 0;
+  /// Stacks, handles and side tables.
+  std::size_t besides_closures = 0;
   std::size_t holes = 0;
   std::size_t pinned_holes = 0;
 };
@@ -29,6 +30,9 @@ struct Occupancy {
 class Sizing {
  public:
   static constexpr std::size_t base_footprint = std::size_t{32} << 20U;
+
+  /// What a mutator that has found the heap exhausted may still allocate.
+  static constexpr std::size_t handler_blocks = 2;
 
   Sizing(const Options& options, std::size_t max_footprint);
 
@@ -43,7 +47,13 @@ class Sizing {
   /// Allocation never passes this. The rest is for compaction, and for roots, which cannot collect.
   [[nodiscard]] Ceiling mutator_limit() const { return Ceiling{mutator_limit_}; }
   /// What a step may take in order to end, once the heap has been found exhausted.
-  [[nodiscard]] Ceiling overdraft() const { return Ceiling{mutator_limit_ + 3 * block_size}; }
+  [[nodiscard]] Ceiling overdraft() const {
+    return Ceiling{bytes_under(handler_limit()) + step_bytes};
+  }
+  /// For the code that catches that. A step may have overdrawn before it, and may again after.
+  [[nodiscard]] Ceiling handler_limit() const {
+    return Ceiling{mutator_limit_ + step_bytes + handler_blocks * block_size};
+  }
   /// All that the memory limit allows.
   [[nodiscard]] Ceiling max_capacity() const { return Ceiling{max_capacity_}; }
 
@@ -71,6 +81,9 @@ class Sizing {
   [[nodiscard]] bool is_exhausted(const Occupancy& now) const;
 
  private:
+  static constexpr std::size_t step_bytes = 3 * block_size;
+  static_assert(BlockPool::least_reserve == 3 * step_bytes + handler_blocks * block_size);
+
   [[nodiscard]] bool minor_is_poor(const Occupancy& now, std::size_t survivors, std::size_t traced,
                                    std::size_t request_bytes) const;
   [[nodiscard]] std::size_t largest_nursery(const Occupancy& now) const;

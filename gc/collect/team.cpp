@@ -69,8 +69,12 @@ void Team::help(WorkList& work) noexcept {
   constexpr std::chrono::microseconds patience{200};
   Worker worker{context_, work, *this};
   while (spin_until([&] { return offered_count_ != 0 || is_over_; }, patience) && !is_over_) {
-    if (const std::size_t count = take(work, true))
-      finish_batch(worker.tracer().trace_batch(count), true);
+    const std::size_t count = take(work, true);
+    if (count == 0) continue;
+    for (const auto& observer : context_.observers) observer->on_helping(true);
+    Leftovers& leftovers = worker.tracer().trace_batch(count);
+    for (const auto& observer : context_.observers) observer->on_helping(false);
+    finish_batch(leftovers, true);
   }
 }
 

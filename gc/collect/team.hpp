@@ -6,6 +6,7 @@
 #include <mutex>
 #include <span>
 #include "gc/collect/discoveries.hpp"
+#include "gc/collect/observer.hpp"
 #include "gc/collect/work_list.hpp"
 #include "gc/spaces/generations.hpp"
 #include "gc/threads/helpers.hpp"
@@ -18,6 +19,7 @@ struct TracingContext {
   Discoveries& found;
   Ceiling ceiling;
   std::uint64_t collection;
+  const Observers& observers;
 };
 
 /// The collecting thread finds the roots alone, and hands the team batches of slots. Each batch is

@@ -28,6 +28,7 @@ enum class BlockUse : std::uint8_t {
   large_tail,  ///< its other blocks
   stack,
   handles,
+  records,    ///< of identities and resources
   held_back,  ///< vacated, and kept out of use so that stale pointers show
 };
 

@@ -113,8 +113,21 @@ void BlockPool::release(Block& first) noexcept {
 }
 
 void BlockPool::set_target(Ceiling target) noexcept {
-  target_footprint_ = chunks_for(bytes_under(target)) * chunk_footprint;
+  target_footprint_ = footprint_of(chunks_for(bytes_under(target)) * chunk_size);
   shrink();
+}
+
+void BlockPool::give_back_all() noexcept {
+  for (std::size_t i = chunks_.size(); i-- > 0;) {
+    is_surplus(*chunks_[i]) ? release_chunk(i) : discard_free_blocks(*chunks_[i]);
+  }
+}
+
+void BlockPool::charge(std::size_t bytes_before, std::size_t bytes_now) noexcept {
+  side_bytes_ = side_bytes_ - bytes_before + bytes_now;
+  if (bytes_now <= bytes_before) return;
+  shrink();
+  peak_footprint_ = std::max(peak_footprint_, footprint());
 }
 
 Address BlockPool::find_run(std::size_t count) {
@@ -182,14 +195,22 @@ bool BlockPool::holds_too_much() const {
           resident_bytes_ >= used_bytes_ + chunk_size + least_reserve);
 }
 
+bool BlockPool::is_surplus(const Chunk& chunk) const {
+  return chunk.free_blocks == all_free &&
+         (chunks_.size() - 1) * chunk_size >= used_bytes_ + least_reserve;
+}
+
+void BlockPool::release_chunk(std::size_t index) {
+  Chunk* chunk = chunks_[index];
+  resident_bytes_ -= bytes_in(~chunk->discarded_blocks);
+  chunks_.erase(chunks_.begin() + static_cast<std::ptrdiff_t>(index));
+  // mimalloc would keep the pages of hundreds of descriptors.
+  discard_pages(address_of(unmap(chunk).get()), sizeof(Chunk));
+}
+
 void BlockPool::shrink() {
   for (std::size_t i = chunks_.size(); i-- > 0 && holds_too_much();) {
-    Chunk* chunk = chunks_[i];
-    if (chunk->free_blocks != all_free) continue;
-    resident_bytes_ -= bytes_in(~chunk->discarded_blocks);
-    chunks_.erase(chunks_.begin() + static_cast<std::ptrdiff_t>(i));
-    // mimalloc would keep the pages of hundreds of descriptors.
-    discard_pages(address_of(unmap(chunk).get()), sizeof(Chunk));
+    if (is_surplus(*chunks_[i])) release_chunk(i);
   }
   for (std::size_t i = chunks_.size(); i-- > 0 && holds_too_much();)
     discard_free_blocks(*chunks_[i]);

@@ -23,19 +23,22 @@ class BlockPool {
   /// What one chunk costs, with its descriptor.
   static constexpr std::size_t chunk_footprint = chunk_size + sizeof(Chunk);
 
-  /// For an overdraft, and then for the frames that are frozen.
-  static constexpr std::size_t least_reserve = 6 * block_size;
+  /// The rest of an empty heap: its work list, and the first block's worth of its side tables.
+  static constexpr std::size_t fixed_footprint = (word_size == 8 ? 10 : 13) * block_size;
 
-  /// The bytes of blocks that a footprint can hold.
+  /// For overdrafts and handlers, and then for the frames that are frozen.
+  static constexpr std::size_t least_reserve = 11 * block_size;
+
+  /// The bytes of blocks that a footprint can hold. The last chunk need not all be resident.
   static constexpr std::size_t capacity_within(std::size_t footprint) {
-    return footprint / chunk_footprint * chunk_size;
+    const std::size_t chunks = (footprint - fixed_footprint) / chunk_footprint;
+    const std::size_t left = (footprint - fixed_footprint) % chunk_footprint;
+    return chunks * chunk_size + (left - std::min(left, sizeof(Chunk))) / block_size * block_size;
   }
 
   /// Only a request whose ceiling is above `reserve_from` may take the reserve.
   BlockPool(HeapCore& heap, Ceiling max_capacity, Ceiling reserve_from, Ceiling target)
-      : heap_{heap},
-        max_footprint_{bytes_under(max_capacity) / chunk_size * chunk_footprint},
-        reserve_from_{reserve_from} {
+      : heap_{heap}, max_capacity_{bytes_under(max_capacity)}, reserve_from_{reserve_from} {
     set_target(target);
   }
   ~BlockPool();
@@ -55,16 +58,23 @@ class BlockPool {
   /// chunks first, then the free blocks of chunks that large or pinned closures hold on to.
   void set_target(Ceiling target) noexcept;
 
+  /// Leaves no free block resident.
+  void give_back_all() noexcept;
+
+  /// A table off the heap has changed its size. Free blocks make way for it.
+  void charge(std::size_t bytes_before, std::size_t bytes_now) noexcept;
+
   [[nodiscard]] std::size_t used_bytes() const { return used_bytes_; }
+  [[nodiscard]] std::size_t side_bytes() const { return side_bytes_ / block_size * block_size; }
   /// What counts against a ceiling. Scattered closures can hold more chunks than the limit would
   /// fill, and the descriptors of those take the place of blocks.
   [[nodiscard]] std::size_t charged_bytes() const {
     const std::size_t surplus =
-        chunks_.size() - std::min(chunks_.size(), max_footprint_ / chunk_footprint);
-    return used_bytes_ + blocks_for(surplus * sizeof(Chunk)) * block_size;
+        chunks_.size() - std::min(chunks_.size(), chunks_for(max_capacity_));
+    return used_bytes_ + side_bytes() + blocks_for(surplus * sizeof(Chunk)) * block_size;
   }
   [[nodiscard]] std::size_t footprint() const {
-    return resident_bytes_ + chunks_.size() * sizeof(Chunk);
+    return fixed_footprint + resident_bytes_ + side_bytes() + chunks_.size() * sizeof(Chunk);
   }
   /// Whether the latest attempt to map chunks failed.
   [[nodiscard]] bool system_refused() const { return system_refused_; }
@@ -78,22 +88,31 @@ class BlockPool {
   [[nodiscard]] std::span<Chunk* const> chunks() const { return chunks_; }
 
  private:
+  static constexpr std::size_t footprint_of(std::size_t capacity) {
+    return fixed_footprint + capacity + chunks_for(capacity) * sizeof(Chunk);
+  }
+
   Address find_run(std::size_t count);
   bool grow(std::size_t count);
   bool adopt(Address start);
   void take(Block& block, BlockUse use);
   [[nodiscard]] bool holds_too_much() const;
+  /// Whether it is free, and the reserve is mapped without it.
+  [[nodiscard]] bool is_surplus(const Chunk& chunk) const;
   void shrink();
+  void release_chunk(std::size_t index);
   void discard_free_blocks(Chunk& chunk);
 
   HeapCore& heap_;
-  std::size_t max_footprint_;
+  std::size_t max_capacity_;
+  std::size_t max_footprint_ = footprint_of(max_capacity_);
   Ceiling reserve_from_;
   std::size_t target_footprint_ = 0;
   /// Of every block that has not been discarded. With huge pages, a first touch brings in all.
   std::size_t resident_bytes_ = 0;
   std::size_t used_bytes_ = 0;
-  std::size_t peak_footprint_ = 0;
+  std::size_t side_bytes_ = 0;
+  std::size_t peak_footprint_ = fixed_footprint;
   bool system_refused_ = false;
   SideVector<Chunk*> chunks_;
   /// No chunk below this address has a free block.

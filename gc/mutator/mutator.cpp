@@ -59,6 +59,8 @@ void Mutator::set_wait_handler(std::function<Step(Mutator&, Ref<Stack>)> handler
   core_->machine().set_wait_handler(std::move(handler));
 }
 
+void Mutator::set_frame_walker(FrameWalker walker) { core_->frame_walker = std::move(walker); }
+
 Callback::Callback(Heap& heap) {
   const gc::Attachment* own = heap.core().world.of_this_thread();
   enter(own != nullptr ? own->mutator.mutator() : attached_.emplace(heap));
@@ -94,8 +96,7 @@ void detail::poll_slowly(Mutator& mutator, std::span<Value> kept) {
 void detail::collect_now(Mutator& mutator, std::span<Value> kept, Collection collection) {
   mutator.core().require_inside("a collection");
   const KeepAlive keep{mutator.registers(), kept};
-  gc::MutatorCore& core = mutator.core();
-  collection == Collection::major ? core.collect_and_shrink() : core.collect(gc::Extent::minor);
+  mutator.core().collect_on_request(collection);
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

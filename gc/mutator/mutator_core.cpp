@@ -26,6 +26,8 @@ MutatorCore::MutatorCore(Mutator& mutator, HeapCore& heap)
       handlers_{mutator, attachment_.limit},
       machine_{mutator, *this, heap} {
   registers_.leaving_needs_care = checks_uses_ || heap.options.conservative;
+  if (sampler_ != nullptr)
+    sample_clock_.emplace(sampler_->sampling_interval(), static_cast<std::uint64_t>(id()));
   set_area(nullptr);
   heap.admit(attachment_);
   restore_limit();
@@ -39,7 +41,7 @@ MutatorCore::~MutatorCore() {
 
 Address MutatorCore::claim(std::size_t bytes, Placement placement) {
   stop_if_asked();
-  collect_if_stressed();
+  collect_if_asked();
   const Address start = bytes > max_small_size           ? claim_large(bytes)
                         : placement == Placement::pinned ? claim_pinned(bytes)
                                                          : claim_in_nursery(bytes);
@@ -48,8 +50,17 @@ Address MutatorCore::claim(std::size_t bytes, Placement placement) {
     allocation_watcher_->after_claiming(start, bytes);
   }
   if (poll_frequency_ && allocated_bytes() >= next_poll_) look_at_poll_event();
-  if (placement == Placement::movable || poll_frequency_) restore_limit();
+  if (sample_clock_ && allocated_bytes() > sample_clock_->next()) sample(start, bytes);
+  if (placement == Placement::movable || poll_frequency_ || sample_clock_) restore_limit();
   return start;
+}
+
+void MutatorCore::sample(Address start, std::size_t bytes) {
+  const std::uint64_t from_end =
+      std::min<std::uint64_t>(allocated_bytes() - sample_clock_->next(), bytes);
+  sampler_->on_sample(*this, {.claim = start,
+                              .byte = start + bytes - static_cast<Address>(from_end),
+                              .weight = sample_clock_->advance_to(allocated_bytes())});
 }
 
 Address MutatorCore::claim_in_nursery(std::size_t bytes) {
@@ -78,7 +89,7 @@ Address MutatorCore::claim_large(std::size_t bytes) {
 
 Address MutatorCore::claim_pinned(std::size_t bytes) {
   return obtain(block_size, [&](Ceiling ceiling) {
-    const bool is_overdraft = ceiling == heap_.sizing.overdraft();
+    const bool is_overdraft = ceiling > heap_.sizing.mutator_limit();
     const Address start = heap_.generations.pinning.allocate(
         bytes, is_overdraft ? ceiling : std::min(ceiling, heap_.sizing.pinned_limit()));
     if (start == 0) return start;
@@ -121,7 +132,7 @@ Address MutatorCore::grow_stack(std::size_t bytes) {
 Address MutatorCore::grow_stack_or_collect(std::size_t bytes) {
   require_inside("a push");
   stop_if_asked();
-  collect_if_stressed();
+  collect_if_asked();
   return obtain(block_size,
                 [&](Ceiling ceiling) { return machine_.stack().make_room(bytes, ceiling); });
 }
@@ -145,12 +156,16 @@ Address MutatorCore::obtain(std::size_t bytes, Attempt attempt) {
     {
       const std::scoped_lock lock{heap_.mutex};
       if (const Address address = attempt(heap_.sizing.trigger())) return address;
+      if (handler_blocks_left_ >= blocks_for(bytes)) {
+        *handler_blocks_left_ -= blocks_for(bytes);
+        if (const Address address = attempt(heap_.sizing.handler_limit())) return address;
+      }
     }
     // If another thread collects first, that may be enough.
     const Pause pause{heap_, &attachment_, std::try_to_lock};
     if (!pause) continue;
     try {
-      return heap_.collect_until(bytes, attempt);
+      return collect_until(bytes, attempt);
     } catch (const HeapExhausted&) {
       const Address address = machine_.overdraw([&] { return attempt(heap_.sizing.overdraft()); });
       if (address == 0) throw;
@@ -159,12 +174,23 @@ Address MutatorCore::obtain(std::size_t bytes, Attempt attempt) {
   }
 }
 
+Address MutatorCore::collect_until(std::size_t bytes, Attempt attempt) {
+  try {
+    const Address address = heap_.collect_until(bytes, attempt);
+    handler_blocks_left_.reset();
+    return address;
+  } catch (const HeapExhausted&) {
+    if (!handler_blocks_left_) handler_blocks_left_ = Sizing::handler_blocks;
+    throw;
+  }
+}
+
 void MutatorCore::collect_until_within_limit() {
   const Pause pause{heap_, &attachment_};
   const auto is_within = [&](Ceiling ceiling) -> Address {
     return heap_.pool.charged_bytes() <= bytes_under(ceiling) && heap_.pool.map_reserve() ? 1 : 0;
   };
-  if (is_within(heap_.sizing.mutator_limit()) == 0) heap_.collect_until(block_size, is_within);
+  if (is_within(heap_.sizing.mutator_limit()) == 0) collect_until(block_size, is_within);
 }
 
 void MutatorCore::collect(Extent extent) {
@@ -172,12 +198,20 @@ void MutatorCore::collect(Extent extent) {
   heap_.collect(extent);
 }
 
-void MutatorCore::collect_and_shrink() {
+void MutatorCore::collect_on_request(Collection collection) {
   const Pause pause{heap_, &attachment_};
-  heap_.collect_and_shrink();
+  if (collection == Collection::minor) return heap_.collect(Extent::minor);
+  heap_.collect_afresh();
+  if (collection == Collection::shrinking) heap_.shrink();
 }
 
-void MutatorCore::collect_if_stressed() {
+void MutatorCore::collect_if_asked() {
+  if (scheduler_ != nullptr) {
+    std::unique_lock lock{heap_.mutex};
+    const bool is_wanted = scheduler_->wants_major_collection(heap_);
+    lock.unlock();
+    if (is_wanted) collect(Extent::major);
+  }
   const std::size_t period = heap_.options.stress;
   if (period == 0 || ++stressed_checks_ % period != 0) return;
   const bool major = stressed_checks_ / period % stressed_major_period == 0;
@@ -214,8 +248,11 @@ void MutatorCore::serve_interrupts() {
 void MutatorCore::restore_limit() {
   const bool sees_every_allocation = heap_.options.stress != 0 || allocation_watcher_ != nullptr;
   std::uint64_t room = sees_every_allocation ? 0 : area_end_ - registers_.hp;
-  if (poll_frequency_)
-    room = std::min(room, next_poll_ - std::min(next_poll_, allocated_bytes() + 1));
+  const auto end_by = [&](std::uint64_t byte) {
+    room = std::min(room, byte - std::min(byte, allocated_bytes()));
+  };
+  if (poll_frequency_) end_by(next_poll_ - 1);
+  if (sample_clock_) end_by(sample_clock_->next());
   limit().restore(registers_.hp + static_cast<Address>(room));
 }
 

@@ -8,6 +8,7 @@
 #include "gc/heap_core.hpp"
 #include "gc/machine/machine.hpp"
 #include "gc/mutator/handlers.hpp"
+#include "gc/mutator/sample_clock.hpp"
 #include "gc/threads/world.hpp"
 #include "thunkery/detail/claim.hpp"
 #include "thunkery/mutator.hpp"
@@ -32,7 +33,7 @@ class MutatorCore {
   void collect_until_within_limit();
 
   void collect(Extent extent);
-  void collect_and_shrink();
+  void collect_on_request(Collection collection);
 
   /// Reports a `use`, such as "an allocation", from inside a foreign call.
   void require_inside(const char* use) {
@@ -73,18 +74,24 @@ class MutatorCore {
   [[nodiscard]] Machine& machine() { return machine_; }
   [[nodiscard]] Handlers& handlers() { return handlers_; }
 
+  Mutator::FrameWalker frame_walker;
+
  private:
   using Attempt = absl::FunctionRef<Address(Ceiling)>;
 
   /// Returns what `attempt(Ceiling)` gives, collecting if that is 0. It runs under the heap's
   /// mutex.
   Address obtain(std::size_t bytes, Attempt attempt);
+  /// Throws HeapExhausted.
+  Address collect_until(std::size_t bytes, Attempt attempt);
   Address claim_in_nursery(std::size_t bytes);
   Address claim_large(std::size_t bytes);
   Address claim_pinned(std::size_t bytes);
   Block* add_to_nursery(std::size_t blocks, BlockUse use, Ceiling ceiling);
   void set_area(Block* block);
-  void collect_if_stressed();
+  /// For `stress` and for observers.
+  void collect_if_asked();
+  void sample(Address start, std::size_t bytes);
   void count_allocation(std::size_t bytes);
   void look_at_poll_event();
   [[noreturn, gnu::cold]] void report_use_from_outside(const char* use);
@@ -100,6 +107,9 @@ class MutatorCore {
 
   bool checks_uses_ = heap_.find_observer(&Observer::checks_uses) != nullptr;
   Observer* allocation_watcher_ = heap_.find_observer(&Observer::watches_allocation);
+  Observer* scheduler_ = heap_.find_observer(&Observer::schedules_collections);
+  Observer* sampler_ = heap_.find_observer(&Observer::sampling_interval);
+  std::optional<SampleClock> sample_clock_;
   Block* area_ = nullptr;
   /// The true end of the area, which the limit equals unless someone wants attention.
   Address area_end_ = 0;
@@ -110,6 +120,9 @@ class MutatorCore {
   std::optional<std::uint64_t> poll_frequency_;
   std::uint64_t next_poll_ = 0;
   std::size_t stressed_checks_ = 0;
+  /// Of the blocks for the code that catches HeapExhausted. Nothing until that is thrown, and
+  /// again once a collection has made room.
+  std::optional<std::size_t> handler_blocks_left_;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -60,10 +60,11 @@ Ref<Resource> detail::new_resource(Mutator& mutator, std::span<Value> /*nothing*
   gc::HeapCore& heap = mutator.heap().core();
   make_way_for(mutator, bytes);
   const Ref<Resource> resource = make<Resource>(mutator, data, nullptr);
-  gc::ResourceRecord& record = heap.resources.add(resource, data, release);
+  gc::ResourceRecord* record = heap.resources.add(resource, data, release, heap.max_capacity);
+  if (record == nullptr) heap.throw_exhausted(gc::block_size, false);
   std::move(release_on_failure).Cancel();
-  payload_of<Resource>(resource.address()).record = &record;
-  heap.resources.declare(record, bytes);
+  payload_of<Resource>(resource.address()).record = record;
+  heap.resources.declare(*record, bytes);
   return resource;
 }
 
@@ -89,8 +90,12 @@ std::uint64_t identity(Mutator& mutator, Value value) {
         "thunkery: %s has no identity, since it will be replaced by its value; force it first",
         name_of(value))};
   }
-  const std::scoped_lock lock{mutator.heap().core().mutex};
-  return mutator.heap().core().identities.number_of(value);
+  gc::HeapCore& heap = mutator.heap().core();
+  const std::scoped_lock lock{heap.mutex};
+  if (const auto* known = heap.identities.find(value)) return known->number;
+  const std::uint64_t number = heap.identities.add(value, heap.max_capacity);
+  if (number == 0) heap.throw_exhausted(gc::block_size, false);
+  return number;
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -32,6 +32,10 @@ class AmbiguousRoots {
   [[nodiscard]] std::span<const Value> closures() const { return closures_; }
   /// Through these a local variable keeps the value of a CAF.
   [[nodiscard]] std::span<Value> statics() { return statics_; }
+  [[nodiscard]] std::size_t table_bytes() const {
+    return candidates_.capacity() * sizeof(Address) +
+           (closures_.capacity() + statics_.capacity()) * sizeof(Value);
+  }
   [[nodiscard]] std::size_t scanned_bytes() const { return scanned_bytes_; }
 
  private:

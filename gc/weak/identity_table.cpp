@@ -1,23 +1,24 @@
 #include "gc/weak/identity_table.hpp"
 #include <algorithm>
 #include <bit>
+#include <new>
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
-IdentityTable::~IdentityTable() {
-  records_.drain([](Record& record) { SideFree{}(&record); });
-}
-
-std::uint64_t IdentityTable::number_of(Value closure) {
-  if (const Record* known = find(closure)) return known->number;
-  constexpr std::size_t fewest_buckets = 64;
-  if (size_ >= buckets_.size() || std::max(size_, fewest_buckets) < buckets_.size() / 16) {
-    resize(std::bit_ceil(std::max(2 * size_, fewest_buckets)));
+std::uint64_t IdentityTable::add(Value closure, Ceiling ceiling) {
+  const std::size_t wanted = std::max(2 * buckets_.size(), fewest_buckets);
+  // Without room for more buckets, the chains grow longer.
+  if (buckets_.empty() ||
+      (cells_.in_use() >= buckets_.size() &&
+       pool_.charged_bytes() + wanted * sizeof(void*) <= bytes_under(ceiling))) {
+    resize(wanted);
   }
-  Record& record = *make_side<Record>(nullptr, nullptr, closure, last_number_ + 2).release();
+  const Address cell = cells_.acquire(ceiling);
+  if (cell == 0) return 0;
+  Record& record =
+      *new (pointer_to<void>(cell)) Record{nullptr, nullptr, closure, last_number_ + 2};
   link(record);
   records_.add(record);
-  ++size_;
   return last_number_ = record.number;
 }
 
@@ -37,10 +38,18 @@ std::size_t IdentityTable::sweep(Extent extent) {
       record.closure = *survivor;
       link(record);
     } else {
-      SideFree{}(&record);
-      --size_;
+      cells_.release(address_of(&record));
     }
   });
+  traces_old(extent) ? cells_.release_empty_blocks() : cells_.trim();
+  const std::size_t enough = std::bit_ceil(std::max(2 * cells_.in_use(), fewest_buckets));
+  if (traces_old(extent) && enough <= buckets_.size() / 8) {
+    try {
+      resize(enough);
+    } catch (const std::bad_alloc&) {
+      // It stays larger than it need be.
+    }
+  }
   return examined;
 }
 
@@ -64,7 +73,9 @@ void IdentityTable::unlink(const Record& record) {
 }
 
 void IdentityTable::resize(std::size_t buckets) {
-  buckets_ = SideVector<Record*>(buckets);
+  SideVector<Record*> fresh(buckets);
+  pool_.charge(buckets_.size() * sizeof(void*), buckets * sizeof(void*));
+  buckets_ = std::move(fresh);
   records_.for_each([&](Record& record, bool /*is_young*/) { link(record); });
 }
 

@@ -1,6 +1,6 @@
 #include "gc/weak/resource_table.hpp"
 #include <algorithm>
-#include "closures/side_memory.hpp"
+#include <new>
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
@@ -9,11 +9,12 @@ ResourceTable::~ResourceTable() {
   release_dead();
 }
 
-ResourceRecord& ResourceTable::add(Value closure, void* data, Release* function) {
-  ResourceRecord& record =
-      *make_side<ResourceRecord>(nullptr, closure, data, function, 0U).release();
+ResourceRecord* ResourceTable::add(Value closure, void* data, Release* function, Ceiling ceiling) {
   const std::scoped_lock lock{mutex_};
-  records_.add(record);
+  const Address cell = cells_.acquire(ceiling);
+  if (cell == 0) return nullptr;
+  auto* record = new (pointer_to<void>(cell)) ResourceRecord{nullptr, closure, data, function, 0};
+  records_.add(*record);
   return record;
 }
 
@@ -53,16 +54,19 @@ void ResourceTable::sweep(Extent extent) {
     record.closure = *survivor;
     live += record.bytes;
   });
+  traces_old(extent) ? cells_.release_empty_blocks() : cells_.trim();
   declared_since_collection_ = 0;
   if (traces_old(extent)) live_at_last_major_ = live;
 }
 
 void ResourceTable::release_dead() noexcept {
   std::unique_lock lock{mutex_};
-  while (const SidePtr<ResourceRecord> record{dead_.pop()}) {
-    held_ -= record->bytes;
+  while (const ResourceRecord* dead = dead_.pop()) {
+    const ResourceRecord record = *dead;
+    cells_.release(address_of(dead));
+    held_ -= record.bytes;
     lock.unlock();
-    if (record->release != nullptr) record->release(record->data);
+    if (record.release != nullptr) record.release(record.data);
     lock.lock();
   }
 }

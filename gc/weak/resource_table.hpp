@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include "gc/collect/sizing.hpp"
+#include "gc/memory/cell_pool.hpp"
 #include "gc/threads/heap_mutex.hpp"
 #include "gc/weak/watch_list.hpp"
 #include "thunkery/resource.hpp"
@@ -23,14 +24,16 @@ struct ResourceRecord {
 class ResourceTable {
  public:
   /// It locks `mutex` itself, so that no release function is called with that held.
-  explicit ResourceTable(HeapMutex& mutex) : mutex_{mutex} {}
+  ResourceTable(BlockPool& pool, HeapMutex& mutex)
+      : mutex_{mutex},
+        cells_{pool, sizeof(ResourceRecord), BlockUse::records, BlockState::no_closures} {}
   /// Releases them all.
   ~ResourceTable();
   ResourceTable(const ResourceTable&) = delete;
   ResourceTable& operator=(const ResourceTable&) = delete;
 
-  /// Throws std::bad_alloc.
-  ResourceRecord& add(Value closure, void* data, Release* function);
+  /// Null if there is no room under the ceiling.
+  ResourceRecord* add(Value closure, void* data, Release* function, Ceiling ceiling);
   void declare(ResourceRecord& record, std::uint64_t bytes);
   void release(ResourceRecord& record) noexcept;
 
@@ -42,13 +45,16 @@ class ResourceTable {
   [[nodiscard]] bool has_dead() const { return !dead_.empty(); }
   void release_dead() noexcept;
 
+  [[nodiscard]] const CellPool& cells() const { return cells_; }
   [[nodiscard]] std::uint64_t held_bytes() const { return held_; }
   [[nodiscard]] const WatchList<ResourceRecord>& records() const { return records_; }
 
  private:
   HeapMutex& mutex_;
+  CellPool cells_;
   WatchList<ResourceRecord> records_;
   IntrusiveList<ResourceRecord> dead_;
+
   std::uint64_t held_ = 0;
   std::uint64_t declared_since_collection_ = 0;
   std::uint64_t live_at_last_major_ = 0;

@@ -1,6 +1,7 @@
 // A heap: the memory that its closures live in, and the collector that manages it.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "thunkery/options.hpp"
@@ -13,7 +14,8 @@ namespace thunkery::inline THUNKERY_VARIANT {
 /// another. A heap must outlive its mutators and its roots.
 class Heap {
  public:
-  /// Throws OptionError if the options, or THUNKERY_OPTIONS, are wrong.
+  /// Throws OptionError if the options, or THUNKERY_OPTIONS, are wrong, or name a file that cannot
+  /// be written.
   explicit Heap(const Options& options);
   Heap() : Heap{Options{}} {}
   ~Heap();
@@ -24,6 +26,9 @@ class Heap {
   [[nodiscard]] const Options& options() const;
   /// Any thread may ask. What other threads have allocated is counted a block at a time.
   [[nodiscard]] Statistics statistics() const;
+  /// It is called at the end of each collection, while all threads are stopped, so it may use
+  /// nothing of the heap but statistics(). An empty function removes it.
+  void set_collection_listener(std::function<void(const CollectionReport&)> listener);
 
   /// For the library's own use.
   [[nodiscard]] gc::HeapCore& core() const { return *core_; }

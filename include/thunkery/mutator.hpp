@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string_view>
 #include "thunkery/detail/keep_alive.hpp"
 #include "thunkery/heap.hpp"
 #include "thunkery/info_table.hpp"
@@ -13,6 +14,13 @@
 namespace thunkery::inline THUNKERY_VARIANT {
 
 struct Stack;
+
+/// A call in the embedder's own language. The file may be empty, and the line 0.
+struct SourceFrame {
+  std::string_view function;
+  std::string_view file{};
+  int line = 0;
+};
 
 /// It belongs to the thread that made it. Only the calls that say so may be made by others.
 class Mutator : private thk_mutator {
@@ -70,8 +78,13 @@ class Mutator : private thk_mutator {
   /// the force is tried again. docs/stacks.md says what happens with no handler.
   void set_wait_handler(std::function<Step(Mutator&, Ref<Stack> owner)> handler);
 
-  /// For the library's own use.
+  /// Gives `profile` an interpreter's own calls in place of the native ones. It passes them to
+  /// `add`, innermost first, until that returns false. It runs inside an allocation, so it may
+  /// read closures, but must not reach a safe point or throw.
+  using FrameWalker = std::function<void(const std::function<bool(SourceFrame)>& add)>;
+  void set_frame_walker(FrameWalker walker);
 
+  /// For the library's own use.
   [[nodiscard]] gc::MutatorCore& core() const { return *core_; }
 
  private:

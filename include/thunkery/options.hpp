@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 
 #include "thunkery/variant.hpp"
@@ -31,8 +32,27 @@ struct Options {
   std::size_t workers = 0;
   /// `stop-warning=N`: name a thread that has kept the others waiting for N ms. 0 is never.
   std::size_t stop_warning_ms = 5000;
-  /// `stats`: print the statistics to standard error when the heap is destroyed.
+
+  // What is written about a heap. An empty path is off, and "-" is standard error.
+
+  /// `stats`: print a summary to standard error when the heap is destroyed or the process exits.
   bool stats = false;
+  /// `stats-json=FILE`: the same as JSON.
+  std::string stats_json{};
+  /// `log=FILE`, `log-json=FILE`: a line for each collection.
+  std::string log{};
+  std::string log_json{};
+  /// `census=FILE`: what is alive over time, by name, for hp2ps. It adds major collections.
+  std::string census{};
+  /// `census-interval=SIZE`: the allocation between two censuses. With 0 it grows with the run.
+  std::size_t census_interval = 0;
+  /// `profile=FILE`: where allocation happens and what survives, for pprof.
+  std::string profile{};
+  /// `profile-interval=SIZE`: the allocation that one sample stands for. 0 is 512 KiB.
+  std::size_t profile_interval = 0;
+  /// `timeline=FILE`: collections and the size of the heap, for Perfetto.
+  std::string timeline{};
+
   /// Whether a heap applies THUNKERY_OPTIONS on top of these. It has no text form.
   bool use_environment = true;
 

@@ -11,6 +11,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <span>
 #include <utility>
 
@@ -23,9 +24,10 @@ namespace thunkery::inline THUNKERY_VARIANT {
 
 enum class Interrupts : bool { deferred, served };
 
-enum class Collection : bool {
-  minor,  ///< the young generation
-  major,  ///< the whole heap
+enum class Collection : std::uint8_t {
+  minor,      ///< the young generation
+  major,      ///< the whole heap
+  shrinking,  ///< the same, then it compacts and gives all free memory back to the system
 };
 
 template <Interrupts Mode, class... Kept>

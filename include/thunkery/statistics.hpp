@@ -1,20 +1,21 @@
 // What a heap has done so far.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "thunkery/core/report.h"
 #include "thunkery/variant.hpp"
 
 #pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// With one mutator and one worker, no count depends on time, so tests can assert on them.
-struct Statistics {
+struct Counters {
   std::uint64_t minor_collections = 0;
   std::uint64_t major_collections = 0;
   /// Times that the young generation became old without being traced.
@@ -54,23 +55,62 @@ struct Statistics {
   /// What the resources that are not yet released have declared.
   std::uint64_t external_bytes = 0;
 
-  /// Time in the collector, not counting the verifier's whole-heap checks.
-  std::chrono::nanoseconds collection_time{};
-  std::chrono::nanoseconds longest_pause{};
-
   [[nodiscard]] std::uint64_t collections() const {
     return minor_collections + major_collections + promotions_in_place;
   }
 
-  friend bool operator==(const Statistics&, const Statistics&) = default;
+  friend bool operator==(const Counters&, const Counters&) = default;
 };
 
-/// Each field with its name. Times are in nanoseconds.
-std::vector<std::pair<std::string_view, std::uint64_t>> named_counters(
-    const Statistics& statistics);
+/// How long each of one generation's collections took.
+class Pauses {
+ public:
+  struct Bucket {
+    /// Each of `count` pauses took less than this, and at least 16/17 of it or under 256 ns.
+    std::chrono::nanoseconds bound;
+    std::uint64_t count;
+  };
 
-/// The summary that the `stats` option prints.
+  void add(std::chrono::nanoseconds pause);
+
+  [[nodiscard]] std::uint64_t count() const;
+  /// The pause that `fraction` of them did not exceed, to within 4% or 8 ns. 0 if there were none.
+  [[nodiscard]] std::chrono::nanoseconds percentile(double fraction) const;
+  /// The buckets that are not empty, shortest first.
+  [[nodiscard]] std::vector<Bucket> histogram() const;
+
+  std::chrono::nanoseconds total{};
+  std::chrono::nanoseconds longest{};
+
+ private:
+  /// Sixteen for each doubling.
+  std::array<std::uint64_t, 512> counts_{};
+};
+
+/// Equality compares only the counters. The verifier's whole-heap checks count as no pause.
+struct Statistics : Counters {
+  /// Since the heap was made.
+  std::chrono::nanoseconds elapsed{};
+  std::chrono::nanoseconds collection_time{};
+  /// Collections that follow one another with no mutator running between them count as one.
+  std::chrono::nanoseconds longest_pause{};
+  /// Promotions in place count as minor.
+  Pauses minor_pauses;
+  Pauses major_pauses;
+};
+
+/// Each field with its name, and the likes of "minor_pauses.p99". Times are in nanoseconds.
+std::vector<std::pair<std::string, std::uint64_t>> named_counters(const Statistics& statistics);
+
+/// What the options `stats` and `stats-json` write.
 std::string to_string(const Statistics& statistics);
+std::string to_json(const Statistics& statistics);
+
+using CollectionReport = thk_collection_report;
+
+/// The lines that the options `log` and `log-json` write.
+std::string to_string(const CollectionReport& report);
+std::string to_json(const CollectionReport& report);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT
 #pragma GCC visibility pop

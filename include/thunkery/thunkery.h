@@ -13,6 +13,7 @@
 #include "thunkery/c/roots.h"
 #include "thunkery/c/safe_point.h"
 #include "thunkery/c/stacks.h"
+#include "thunkery/c/statistics.h"
 #include "thunkery/c/threads.h"
 #include "thunkery/c/weak.h"
 // IWYU pragma: end_exports

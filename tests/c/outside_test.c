@@ -2,6 +2,8 @@
 #define _POSIX_C_SOURCE 200809L  // NOLINT(bugprone-reserved-identifier)
 #include <pthread.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "tests/c/types.h"
 
@@ -75,4 +77,26 @@ C_TEST(a_new_thread_calls_back_during_a_foreign_call_and_has_its_own_errors) {
         pthread_join(thread, &list) == 0);
   thk_reenter(mutator);
   CHECK(sum(thk_stable_get(list)) == 5050 && thk_stable_free(list));
+}
+
+static void keep_report(const thk_collection_report* report, void* kept) {
+  *(thk_collection_report*)kept = *report;
+}
+
+static bool has_and_is_freed(char* text, const char* part) {
+  const bool has = text != NULL && strstr(text, part) != NULL;
+  free(text);
+  return has;
+}
+
+C_TEST(statistics_come_as_numbers_reports_and_text) {
+  thk_heap* heap = thk_heap_of(mutator);
+  thk_collection_report report = {0};
+  CHECK(thk_set_collection_listener(heap, keep_report, &report));
+  CHECK(thk_collect(mutator, THK_SHRINKING) && report.extent == THK_EXTENT_COMPACTION);
+  CHECK(thk_set_collection_listener(heap, NULL, NULL) && thk_collect(mutator, THK_MINOR));
+  CHECK(report.number == statistic(mutator, "major_pauses.count"));
+  CHECK(has_and_is_freed(thk_format_report(&report, THK_JSON), "\"extent\":\"compaction\""));
+  CHECK(has_and_is_freed(thk_format_statistics(heap, THK_TEXT), "productivity"));
+  CHECK(thk_format_report(NULL, THK_TEXT) == NULL && failed_with(THK_INVALID_ARGUMENT, "a report"));
 }

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <gtest/gtest.h>
 
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -62,6 +63,39 @@ TEST(Host, GetsAGibibyteBackOnceItIsDropped) {
   ASSERT_GT(resident_bytes(), before + (1000U << 20U));
   collect(runtime.mutator);
   EXPECT_LT(resident_bytes(), before + (48U << 20U));
+}
+
+TEST(Host, GetsAllThatIsFreeBackOnRequestWithOrWithoutHugePages) {
+  for (const unsigned long disables_them : {0UL, 1UL}) {
+    ASSERT_EQ(prctl(PR_SET_THP_DISABLE, disables_them, 0UL, 0UL, 0UL), 0);
+    const std::size_t before = resident_bytes();
+    auto [heap, mutator] = Embedded{};
+    EXPECT_EQ(workloads::queue(mutator, 1'000'000), 498630156);
+    const thunkery::Root kept{mutator, workloads::range(mutator, 1, (8 << 20) / 24)};
+    for (workloads::List list = workloads::range(mutator, 1, 1'000'000); list; list = list->tail)
+      identity(mutator, list);
+    ASSERT_GT(resident_bytes(), before + (100U << 20U));
+    collect(mutator, thunkery::Collection::shrinking);
+    EXPECT_LT(resident_bytes(), before + (14U << 20U));
+  }
+}
+
+TEST(Host, HoldsNoMoreThanTheLimitWhenSideTablesFillIt) {
+  const std::size_t before = resident_bytes();
+  auto [heap, mutator] = Embedded{{.max_heap = 64 << 20, .use_environment = false}};
+  std::size_t most = 0;
+  for (const bool wants_identities : {false, true, false, true}) {
+    workloads::List list;
+    EXPECT_THROW(
+        while (true) {
+          list = make<workloads::Cons>(keeping(mutator, list), 1, list);
+          if (wants_identities) identity(mutator, list);
+        },
+        thunkery::HeapExhausted);
+    most = std::max(most, resident_bytes());
+    collect(mutator, thunkery::Collection::minor);
+  }
+  EXPECT_LT(most, before + (68U << 20U));
 }
 
 TEST(Host, CanHaveAThousandHeapsAtOnce) {

@@ -32,10 +32,76 @@ TEST(MaxHeap, ReachingItIsCaughtWithNothingLostAndTheHeapUsable) {
 }
 
 TEST(MaxHeap, MostOfItCanHoldLiveDataAndItIsReachedPromptly) {
-  Runtime runtime{"max-heap=64M"};
-  List list;
-  EXPECT_GE(fill_heap(runtime.mutator, list), cells_in(64 * mib * 80 / 100));
-  EXPECT_LE(runtime.statistics().major_collections, 12U);
+  for (const std::size_t limit : {16 * mib, 21 * mib, 64 * mib}) {
+    Runtime runtime{"max-heap=" + std::to_string(limit)};
+    List list;
+    EXPECT_GE(fill_heap(runtime.mutator, list), cells_in(limit / 100 * 85));
+    EXPECT_LE(runtime.statistics().major_collections, 12U);
+    EXPECT_LE(runtime.statistics().peak_footprint_bytes, limit);
+  }
+}
+
+TEST(MaxHeap, LiveDataThatKeepsChangingCanFillMostOfIt) {
+  for (const std::size_t bytes : {16U, 100U, 1000U}) {
+    SCOPED_TRACE(bytes);
+    Runtime runtime{"max-heap=32M"};
+    runtime.replace_at_random(bytes, 32 * mib / 100 * 85, 8 * mib);
+    EXPECT_LE(runtime.statistics().major_collections, 30U);
+    EXPECT_EQ(runtime.violations(), "");
+  }
+}
+
+TEST(MaxHeap, TheHandlerCanAllocateBeforeItDropsAnything) {
+  for (const Placement placement : {Placement::movable, Placement::pinned}) {
+    Runtime runtime{"verify,max-heap=4M"};
+    for (int round = 0; round < 3; ++round) {
+      List list;
+      const Int length = fill_heap(runtime.mutator, list);
+      Root all{runtime.mutator, list};
+      Root<> messages{runtime.mutator};
+      for (int i = 0; i < 60; ++i) {
+        messages = make_array(runtime.mutator, 1000 / word_size, messages, placement);
+      }
+      // Going on regardless is refused, and earns no more.
+      list = all;
+      EXPECT_LT(fill_heap(runtime.mutator, list), cells_in(256 * kib));
+      all = list;
+      EXPECT_LT(fill_heap(runtime.mutator, list), cells_in(kib));
+      EXPECT_GE(sum(list), sum_to(length));
+    }
+  }
+}
+
+TEST(MaxHeap, IdentitiesAndResourcesCountTowardsIt) {
+  const auto fills = [](std::size_t bytes_each, auto make_one) {
+    Runtime runtime{"verify,max-heap=16M"};
+    Root<> chain{runtime.mutator};
+    std::size_t count = 0;
+    EXPECT_THROW(for (;; ++count) chain = make_one(runtime.mutator, chain), HeapExhausted);
+    EXPECT_LE(count * bytes_each, 16 * mib);
+    EXPECT_GE(count * bytes_each, 8 * mib);
+    EXPECT_LE(runtime.statistics().peak_footprint_bytes, 16 * mib);
+    chain = Value{};
+    collect(interruptible(runtime.mutator));
+    EXPECT_NO_THROW(range(runtime.mutator, 1, cells_in(12 * mib)));
+  };
+  fills(2 * word_size + 4 * sizeof(void*) + 8, [](Mutator& mutator, Value rest) {
+    const Value cell = make<Cell>(mutator, rest);
+    identity(mutator, cell);
+    return cell;
+  });
+  fills(5 * word_size + 6 * sizeof(void*) + 8, [](Mutator& mutator, Value rest) {
+    const Root pair{mutator, make_array(mutator, 2, rest)};
+    const Value resource = make_resource(mutator, nullptr, 0, [](void* /*data*/) noexcept {});
+    store(mutator, pair, 1, resource);
+    return Value{pair.get()};
+  });
+}
+
+TEST(MaxHeap, TheIdentitiesOfGarbageDoNotExhaustIt) {
+  Runtime runtime{"max-heap=8M"};
+  for (Int i = 0; i < 1'000'000; ++i) identity(runtime.mutator, runtime.cons(i));
+  EXPECT_LE(runtime.statistics().peak_footprint_bytes, 8 * mib);
 }
 
 TEST(MaxHeap, AnImpossibleRequestIsRefusedWithoutCollecting) {

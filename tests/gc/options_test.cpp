@@ -59,6 +59,9 @@ TEST(Options, MistakesAreNamedWithTheValidOptions) {
       {"stress=1.5", "stress needs a whole number"},
       {"stress=", "stress needs a whole number"},
       {"stress=99999999999999999999999", "stress needs a whole number"},
+      {"profile=", "profile= needs the name of a file"},
+      {"profile='a b", "the quote before \"a b\" is not closed"},
+      {"profile-interval=1", "profile-interval=1 is out of range"},
       {"nursery", "nursery needs a size"},
       {"nursery=lots", "nursery needs a size such as 64M, not \"lots\""},
       {"nursery=-1M", "nursery needs a size"},
@@ -110,17 +113,16 @@ TEST(Stress, CollectsAtEveryNthAllocation) {
   }
 }
 
-TEST(Stats, ArePrintedWhenTheHeapEndsAndOnlyIfAsked) {
-  for (const bool asked : {true, false}) {
-    testing::internal::CaptureStderr();
-    Runtime{asked ? "stats" : ""}.allocate_garbage(2 * mib + 100 * kib);
-    const std::string printed = testing::internal::GetCapturedStderr();
-    if (asked) {
-      EXPECT_THAT(printed, AllOf(HasSubstr("allocated    2.1 MiB"), HasSubstr("2 minor, 0 major")));
-    } else {
-      EXPECT_EQ(printed, "");
-    }
-  }
+TEST(Options, APathKeepsItsCaseAndMayBeQuoted) {
+  const Options options = Options::parse(
+      "Census = Out/A=1.hp;profile='my, file' timeline=\"it's\" log\r\n"
+      "stats-json=7 LOG_JSON=off profile-interval=4 KiB");
+  EXPECT_EQ(options, (Options{.stats_json = "7",
+                              .log = "-",
+                              .census = "Out/A=1.hp",
+                              .profile = "my, file",
+                              .profile_interval = 4 * kib,
+                              .timeline = "it's"}));
 }
 
 }  // namespace

@@ -72,6 +72,46 @@ TEST(Sizing, MemoryGoesBackOnceTheDataIsDropped) {
   EXPECT_LE(runtime.statistics().footprint_bytes, 32 * mib);
 }
 
+TEST(Sizing, AShrinkingCollectionLeavesLittleButTheLiveData) {
+  Runtime runtime{"verify"};
+  const Root parts{runtime.mutator, make_array(runtime.mutator, 3000)};
+  for (std::size_t i = 0; i < parts->size(); ++i) {
+    const List part = range(runtime.mutator, 1, cells_in(8 * kib));
+    store(runtime.mutator, parts, i, part);
+  }
+  runtime.make_all_old();
+  for (std::size_t i = 0; i < parts->size(); i += 3) store(runtime.mutator, parts, i, Value{});
+  runtime.allocate_garbage(16 * mib);
+  collect(runtime.mutator, Collection::shrinking);
+  EXPECT_LE(runtime.statistics().footprint_bytes,
+            runtime.statistics().live_bytes / 8 * 9 + 2 * mib);
+  runtime.allocate_garbage(16 * mib);
+  EXPECT_EQ(sum(parts->at(1).as<Cons>()), sum_to(cells_in(8 * kib)));
+}
+
+TEST(Sizing, PinnedAndLargeClosuresOfMixedSizesReachASteadyFootprint) {
+  Runtime runtime{""};
+  const Root table{runtime.mutator, make_array(runtime.mutator, 1500)};
+  std::minstd_rand random;
+  const auto peak_after = [&](int replacements) {
+    for (int i = 0; i < replacements; ++i) {
+      // From 8 bytes to 256 KiB, with each doubling as likely as the next.
+      const std::size_t least = std::size_t{8} << random() % 15;
+      const Value buffer =
+          make_raw_array<char>(runtime.mutator, least + random() % least,
+                               random() % 4 == 0 ? Placement::movable : Placement::pinned);
+      // A few of them outlive very many others.
+      store(runtime.mutator, table, random() % (1 + random() % table->size()), buffer);
+    }
+    return runtime.statistics().peak_footprint_bytes;
+  };
+  const std::uint64_t early = peak_after(30'000);
+  EXPECT_LE(peak_after(150'000), early / 10 * 11);
+  expect_footprint_rule(runtime.statistics(),
+                        static_cast<std::size_t>(runtime.statistics().peak_live_bytes));
+  EXPECT_EQ(runtime.violations(), "");
+}
+
 TEST(Sizing, ScatteredSurvivorsDoNotHoldOnToTheirChunks) {
   Runtime runtime{""};
   const Root parts{runtime.mutator, make_array(runtime.mutator, 1024)};

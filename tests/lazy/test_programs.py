@@ -38,7 +38,7 @@ class ProgramsTest(LazyTest):
         def peak_mib(size):
             done = run(self.programs["leak"], size, options="stats,workers=1")
             self.assertEqual(done.stdout, f"{ANSWERS['leak'](size)}\n")
-            return float(re.search(r"([\d.]+) MiB at the peak", done.stderr)[1])
+            return float(re.search(r"([\d.]+) MiB peak memory", done.stderr)[1])
 
         # The longer front would take 69 MiB.
         self.assertEqual(peak_mib(3_000_000), peak_mib(100_000))

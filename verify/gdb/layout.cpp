@@ -27,6 +27,7 @@ constexpr std::array internal_fields{
     THUNKERY_NAMED("use", gc::BlockUse, large_tail),
     THUNKERY_NAMED("use", gc::BlockUse, stack),
     THUNKERY_NAMED("use", gc::BlockUse, handles),
+    THUNKERY_NAMED("use", gc::BlockUse, records),
     THUNKERY_NAMED("use", gc::BlockUse, held_back),
     THUNKERY_NAMED("state", gc::BlockState, young),
     THUNKERY_NAMED("state", gc::BlockState, old),

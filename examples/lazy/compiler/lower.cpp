@@ -73,11 +73,19 @@ class Lowering {
       if (const Atom* constant = small_integer(value)) {
         names_.define(each.text, constant);
       } else {
-        globals.emplace_back(declare(each.text, value, Storage::global), &value);
+        globals.emplace_back(declare(each.text, value, Storage::global), &each);
         names_.define(each.text, globals.back().first);
       }
     }
-    for (const auto& [atom, value] : globals) add_static(atom, *value);
+    for (const auto& [atom, definition] : globals) {
+      global_name_ = definition->text;
+      add_static(atom, definition->children.front());
+    }
+  }
+
+  /// What a profile calls a thunk or function that has no name.
+  [[nodiscard]] std::string place_of(const Node& node) const {
+    return global_name_ + "AtLine" + std::to_string(node.at.line);
   }
 
   void local_definitions(const Node& declarations, Block& block) {
@@ -158,7 +166,7 @@ class Lowering {
       hoist_straight_part(block, inner);
       return inner.back().operands.front();
     }
-    const Atom* thunk = names_.fresh("thunk");
+    const Atom* thunk = names_.fresh(place_of(node));
     return allocated({Op::thunk, node.at, {thunk}, "", {}, std::move(inner)}, block);
   }
 
@@ -219,7 +227,8 @@ class Lowering {
         return give(node, list(node, block), block);
       case Form::lambda:
       case Form::select:
-        return give(node, allocated(closure(declare("local", node, Storage::local), node), block),
+        return give(node,
+                    allocated(closure(declare(place_of(node), node, Storage::local), node), block),
                     block);
       case Form::case_of: {
         const bool is_strict = strictness_of(parts[1]).front();
@@ -511,6 +520,8 @@ class Lowering {
 
   Program& program_;
   Names names_;
+  /// Of the definition in hand.
+  std::string global_name_;
 };
 
 }  // namespace

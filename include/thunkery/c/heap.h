@@ -18,11 +18,9 @@ thk_mutator* thk_mutator_create(thk_heap* heap);
 void thk_mutator_destroy(thk_mutator* mutator);
 thk_heap* thk_heap_of(thk_mutator* mutator);
 
-typedef enum thk_collection { THK_MINOR, THK_MAJOR } thk_collection;
+/// THK_SHRINKING also compacts, and gives all free memory back to the system.
+typedef enum thk_collection { THK_MINOR, THK_MAJOR, THK_SHRINKING } thk_collection;
 bool thk_collect(thk_mutator* mutator, thk_collection collection);
-
-/// Reads a counter of statistics.hpp by its name, such as "allocated_bytes". Times are nanoseconds.
-bool thk_statistic(thk_heap* heap, const char* name, uint64_t* value);
 
 /// Refuses code that was generated for another target, variant or version, and names each field
 /// that differs. `fingerprint` is the THK_ABI_FINGERPRINT of <thunkery/abi.h>, or any of its

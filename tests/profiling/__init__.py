@@ -1,0 +1,1 @@
+"""Each format, in the program that people read it with."""

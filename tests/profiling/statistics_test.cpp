@@ -1,0 +1,148 @@
+#include <absl/strings/str_split.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/files.hpp"
+#include "tests/support/fixture.hpp"
+
+namespace thunkery::test {
+namespace {
+
+using std::chrono::nanoseconds;
+
+TEST(Pauses, PercentilesAreWithinFourPerCentAtAnyScale) {
+  for (const std::int64_t unit : {3, 1000, 7'777'777}) {
+    Pauses pauses;
+    for (std::int64_t i = 1000; i > 0; --i) pauses.add(nanoseconds{i * unit});
+    for (const double fraction : {0.1, 0.5, 0.9, 0.99}) {
+      const double exact = fraction * 1000 * static_cast<double>(unit);
+      EXPECT_NEAR(static_cast<double>(pauses.percentile(fraction).count()), exact, exact * 0.04);
+    }
+    EXPECT_EQ(pauses.percentile(1).count(), 1000 * unit);
+    EXPECT_EQ(pauses.total.count(), sum_to(1000) * unit);
+    std::uint64_t shorter = 0;
+    for (const auto& [bound, count] : pauses.histogram()) {
+      EXPECT_EQ(shorter += count, std::min<std::int64_t>((bound.count() - 1) / unit, 1000));
+    }
+    EXPECT_EQ(shorter, pauses.count());
+  }
+}
+
+TEST(Pauses, NoneOrAnAbsurdOneIsFine) {
+  Pauses pauses;
+  EXPECT_EQ(pauses.percentile(0.5), nanoseconds{});
+  pauses.add(std::chrono::hours{1000});
+  EXPECT_EQ(pauses.percentile(0.5), std::chrono::hours{1000});
+}
+
+TEST(Stats, ArePrintedWhenTheHeapEndsAndOnlyIfAsked) {
+  const auto printed_with = [](const char* options) {
+    testing::internal::CaptureStderr();
+    Runtime{options}.allocate_garbage(2 * mib + 100 * kib);
+    return testing::internal::GetCapturedStderr();
+  };
+  EXPECT_THAT(printed_with("stats"),
+              AllOf(HasSubstr(" 2.1 MiB allocated"), testing::ContainsRegex("minor +2 "),
+                    testing::ContainsRegex("major +0 "), HasSubstr("productivity")));
+  EXPECT_THAT(printed_with("log"),
+              testing::ContainsRegex("#1 +minor.*\n.*#2 +minor.* 1.0 allocated"));
+  EXPECT_EQ(printed_with(""), "");
+}
+
+TEST(Stats, TheListenerTheLogAndTheSummaryAgree) {
+  const Folder folder;
+  std::vector<CollectionReport> reports;
+  {
+    Runtime runtime{folder.option("stats-json", "stats") + folder.option("log-json", "log")};
+    runtime.heap.set_collection_listener(
+        [&](const CollectionReport& report) { reports.push_back(report); });
+    const Root list{runtime.mutator, range(runtime.mutator, 1, cells_in(8 * mib))};
+    collect(runtime.mutator, Collection::shrinking);
+  }
+  const auto summary = nlohmann::json::parse(folder.read("stats"));
+  const std::vector<std::string> lines =
+      absl::StrSplit(folder.read("log"), '\n', absl::SkipEmpty());
+  ASSERT_EQ(lines.size(), reports.size());
+  std::map<std::string, std::uint64_t> totals;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    EXPECT_EQ(lines[i], to_json(reports[i]));
+    const auto line = nlohmann::json::parse(lines[i]);
+    EXPECT_EQ(line["number"], i + 1);
+    ++totals[line["extent"]];
+    for (const char* name : {"allocated_bytes", "copied_bytes", "marked_bytes", "pause_ns"})
+      totals[name] += line[name].get<std::uint64_t>();
+  }
+  for (const char* name : {"allocated_bytes", "copied_bytes", "marked_bytes"})
+    EXPECT_EQ(summary[name], totals[name]) << name;
+  EXPECT_EQ(summary["collection_time"], totals["pause_ns"]);
+  EXPECT_EQ(summary["minor_pauses"]["count"], totals["minor"] + totals["promotion"]);
+  EXPECT_EQ(summary["major_pauses"]["count"], totals["major"] + totals["compaction"]);
+  // The last two were one pause.
+  EXPECT_GE(summary["longest_pause"], reports.back().pause_ns + reports.rbegin()[1].pause_ns);
+  EXPECT_EQ(totals["compaction"], 1U);
+  EXPECT_EQ(reports.back().live_bytes / mib, 8U);
+}
+
+TEST(StatsDeathTest, AreWrittenIfTheProcessExitsWithItsHeap) {
+  if (is_emulated) GTEST_SKIP() << "qemu cannot fork a process that has had threads";
+  EXPECT_EXIT(
+      {
+        Runtime runtime{"stats"};
+        runtime.allocate_garbage(3 * mib);
+        std::exit(3);  // NOLINT(concurrency-mt-unsafe)
+      },
+      testing::ExitedWithCode(3), " 3.0 MiB allocated");
+}
+
+TEST(OutputFiles, OneThatCannotBeWrittenIsRefusedAtTheStart) {
+  const Folder folder;
+  for (const char* option : {"stats-json", "log", "log-json", "census", "profile", "timeline"}) {
+    EXPECT_THAT([&] { const Runtime runtime{folder.option(option, "missing/file")}; },
+                ThrowsMessage<OptionError>(AllOf(HasSubstr(std::string{option} + " cannot write"),
+                                                 HasSubstr("missing/file\": No such file"))));
+    EXPECT_THAT([&] { const Runtime runtime{folder.option(option, "")}; },
+                ThrowsMessage<OptionError>(HasSubstr("Is a directory")));
+  }
+}
+
+TEST(OutputFiles, AFullDiskIsSaidOnceAndTheProgramGoesOn) {
+  testing::internal::CaptureStderr();
+  Runtime{"log=/dev/full"}.allocate_garbage(4 * mib);
+  EXPECT_EQ(testing::internal::GetCapturedStderr(),
+            "thunkery: log cannot write \"/dev/full\": No space left on device\n");
+}
+
+TEST(OutputFiles, AnOldRunsIsReplacedButNoHeapOverwritesAnothers) {
+  const Folder folder;
+  std::ofstream{folder.path("log.txt")} << "old\n\n\n";
+  const auto run = [&](int collections) {
+    auto runtime = std::make_unique<Runtime>(folder.option("log", "log.txt"));
+    for (int i = 0; i < collections; ++i) runtime->minor();
+    return runtime;
+  };
+  run(1);
+  const auto second = run(2);
+  run(3);
+  const auto lines_in = [&](const char* name) {
+    const std::string text = folder.read(name);
+    return std::count(text.begin(), text.end(), '\n');
+  };
+  EXPECT_EQ(lines_in("log.txt"), 1);
+  EXPECT_EQ(lines_in("log.2.txt"), 2);
+  EXPECT_EQ(lines_in("log.3.txt"), 3);
+}
+
+TEST(Observers, ChangeNoCounter) {
+  const Folder folder;
+  const auto counters_with = [](const std::string& options) {
+    Runtime runtime{options + "workers=1"};
+    runtime.replace_at_random(100, 2 * mib, 20 * mib);
+    return Counters{runtime.statistics()};
+  };
+  EXPECT_EQ(counters_with(folder.option("profile", "p") + folder.option("timeline", "t") +
+                          folder.option("log", "l") + "profile-interval=4K,"),
+            counters_with(""));
+}
+
+}  // namespace
+}  // namespace thunkery::test

@@ -1,0 +1,86 @@
+#include "verify/profiling/output_file.hpp"
+
+#include <absl/strings/str_format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <system_error>
+#include <utility>
+
+#include "thunkery/errors.hpp"
+#include "verify/names.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT::profiling {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+/// 1 for the first of this process's heaps to ask.
+unsigned next_number_for(const fs::path& path) {
+  static std::mutex mutex;
+  static auto& given = *new std::map<fs::path, unsigned>;
+  const std::scoped_lock lock{mutex};
+  std::error_code ignored;
+  unsigned& number = given[fs::absolute(path, ignored)];
+  // A file that has been moved away leaves its name free.
+  return number = fs::exists(path, ignored) ? number + 1 : 1;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(const char* option, const std::string& path)
+    : option_{option}, path_{path}, file_{stderr}, process_{getpid()} {
+  if (path == "-") return;
+  const fs::path wanted{path};
+  std::error_code ignored;
+  // /dev/stdout may lead to a regular file, which is not ours to empty.
+  const bool is_stream =
+      fs::is_other(wanted, ignored) || path.starts_with("/dev/std") || path.starts_with("/dev/fd/");
+  do {
+    if (const unsigned number =
+            is_stream || fs::is_directory(wanted, ignored) ? 1 : next_number_for(wanted);
+        number > 1) {
+      path_ =
+          fs::path{wanted}.replace_extension(std::to_string(number) + wanted.extension().string());
+    }
+    file_ = std::fopen(path_.c_str(), "ae");
+    if (file_ == nullptr) throw OptionError{problem()};
+  } while (!is_stream && !try_claim());
+}
+
+bool OutputFile::try_claim() {
+  if (flock(fileno(file_), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    close();
+    return false;
+  }
+  if (ftruncate(fileno(file_), 0) == 0) return true;
+  const std::string why = problem();
+  close();
+  throw OptionError{why};
+}
+
+std::string OutputFile::problem() const {
+  const std::error_code error{errno, std::generic_category()};
+  return absl::StrFormat("thunkery: %s cannot write \"%s\": %s", option_,
+                         verifier::printable(path_), error.message());
+}
+
+void OutputFile::write(std::string_view text) noexcept {
+  if (file_ == nullptr || (file_ != stderr && getpid() != process_)) return;
+  if (std::fwrite(text.data(), 1, text.size(), file_) == text.size() && std::fflush(file_) == 0)
+    return;
+  absl::FPrintF(stderr, "%s\n", problem());
+  close();
+}
+
+void OutputFile::close() noexcept {
+  std::FILE* file = std::exchange(file_, nullptr);
+  if (file != nullptr && file != stderr) std::fclose(file);
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT::profiling
