@@ -95,6 +95,11 @@ void advise(Address start, std::size_t chunks, Pages pages) noexcept {
           pages == Pages::huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
+void fault_in(Address start, std::size_t bytes) noexcept {
+  constexpr int populate_write = 23;  // which the C library names only from version 2.35
+  madvise(pointer_to<void>(start), bytes, populate_write);
+}
+
 void discard_pages(Address start, std::size_t bytes) noexcept {
   const auto page = static_cast<std::size_t>(getpagesize());
   const Address first = round_up(start, page);

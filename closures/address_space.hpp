@@ -17,6 +17,8 @@ void unmap_chunks(Address start, std::size_t count) noexcept;
 
 /// Only advice: without huge pages the heap works, more slowly.
 void advise(Address start, std::size_t chunks, Pages pages) noexcept;
+/// Has the pages there before they are touched. It changes no byte, and an old kernel ignores it.
+void fault_in(Address start, std::size_t bytes) noexcept;
 /// Gives back the pages that lie wholly in the range, which then read as zeros.
 void discard_pages(Address start, std::size_t bytes) noexcept;
 

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <bit>
 #include <new>
+#include <utility>
 
 #include "closures/address_space.hpp"
 #include "gc/memory/annotations.hpp"
 #include "gc/memory/chunk_map.hpp"
+#include "gc/system/cpus.hpp"
+#include "gc/threads/helpers.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 namespace {
@@ -45,13 +48,16 @@ SidePtr<Chunk> unmap(Chunk* chunk) {
 
 }  // namespace
 
-BlockPool::~BlockPool() { std::for_each(chunks_.begin(), chunks_.end(), unmap); }
+BlockPool::~BlockPool() {
+  stop_faulting_in();
+  std::for_each(chunks_.begin(), chunks_.end(), unmap);
+}
 
 Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling) noexcept {
   if (charged_bytes() + count * block_size > bytes_under(ceiling)) return nullptr;
   Address start = find_run(count);
   if (start == 0) {
-    system_refused_ = !grow(chunks_for(count * block_size));
+    system_refused_ = grow(chunks_for(count * block_size)) == 0;
     if (system_refused_) return nullptr;
     start = find_run(count);
   }
@@ -83,7 +89,7 @@ Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling) noex
 
 bool BlockPool::map_reserve(std::size_t wanted) noexcept {
   if (chunks_.size() * chunk_size >= used_bytes_ + wanted + least_reserve) return true;
-  system_refused_ = !grow(1);
+  system_refused_ = !grow_ahead() && grow(1) == 0;
   return !system_refused_;
 }
 
@@ -152,17 +158,34 @@ Address BlockPool::find_run(std::size_t count) {
   return 0;
 }
 
-bool BlockPool::grow(std::size_t count) {
+bool BlockPool::grow_ahead() {
+  constexpr std::size_t most = 8;
+  const std::size_t expected = std::min(expected_bytes_, max_capacity_) / chunk_size;
+  // A small heap, or one that ends soon, holds at most half as much again as it would have.
+  const std::size_t count =
+      std::min({expected - std::min(expected, chunks_.size()), chunks_.size() / 2, most});
+  const Address start = count > 1 && usable_cpus() > 1 ? grow(count) : 0;
+  if (start == 0) return false;
+  // The caller is about to touch the first.
+  Helpers::fault_in_ahead(start + chunk_size, count - 1);
+  return is_faulting_in_ = true;
+}
+
+void BlockPool::stop_faulting_in() {
+  if (std::exchange(is_faulting_in_, false)) Helpers::stop_faulting_in();
+}
+
+Address BlockPool::grow(std::size_t count) {
   const bool tiny = chunks_.size() + count == 1;
   const Address start = map_chunks(count, tiny ? Pages::small : Pages::huge);
-  if (start == 0) return false;
+  if (start == 0) return 0;
   for (std::size_t i = 0; i < count; ++i) {
     if (!adopt(start + i * chunk_size)) {
       unmap_chunks(start + i * chunk_size, count - i);
-      return false;
+      return 0;
     }
   }
-  return true;
+  return start;
 }
 
 bool BlockPool::adopt(Address start) {
@@ -201,6 +224,7 @@ bool BlockPool::is_surplus(const Chunk& chunk) const {
 }
 
 void BlockPool::release_chunk(std::size_t index) {
+  stop_faulting_in();
   Chunk* chunk = chunks_[index];
   resident_bytes_ -= bytes_in(~chunk->discarded_blocks);
   chunks_.erase(chunks_.begin() + static_cast<std::ptrdiff_t>(index));
@@ -219,6 +243,7 @@ void BlockPool::shrink() {
 void BlockPool::discard_free_blocks(Chunk& chunk) {
   const std::uint64_t blocks = chunk.free_blocks & ~chunk.discarded_blocks;
   if (blocks == 0) return;
+  stop_faulting_in();
   // Or the kernel would fill the gaps again to make a huge page.
   advise(chunk.start, 1, Pages::small);
   for_each_bit(blocks & ~(blocks << 1U), [&](std::size_t first) {

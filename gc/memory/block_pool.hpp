@@ -58,6 +58,9 @@ class BlockPool {
   /// chunks first, then the free blocks of chunks that large or pinned closures hold on to.
   void set_target(Ceiling target) noexcept;
 
+  /// This much will be in use before the next collection, so a helper may fault it in ahead.
+  void expect(Ceiling expected) { expected_bytes_ = bytes_under(expected); }
+
   /// Leaves no free block resident.
   void give_back_all() noexcept;
 
@@ -93,7 +96,10 @@ class BlockPool {
   }
 
   Address find_run(std::size_t count);
-  bool grow(std::size_t count);
+  /// Returns where they start, or 0.
+  Address grow(std::size_t count);
+  bool grow_ahead();
+  void stop_faulting_in();
   bool adopt(Address start);
   void take(Block& block, BlockUse use);
   [[nodiscard]] bool holds_too_much() const;
@@ -113,6 +119,8 @@ class BlockPool {
   std::size_t used_bytes_ = 0;
   std::size_t side_bytes_ = 0;
   std::size_t peak_footprint_ = fixed_footprint;
+  std::size_t expected_bytes_ = 0;
+  bool is_faulting_in_ = false;
   bool system_refused_ = false;
   SideVector<Chunk*> chunks_;
   /// No chunk below this address has a free block.

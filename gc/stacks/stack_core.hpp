@@ -101,9 +101,15 @@ class StackCore {
       if (!segment->dirty && scope == Scope::changed) continue;
       bool dirty = segment == top_ && registers_ != nullptr;
       for (Address at = sp_of(*segment), end = segment->end; at != end;) {
-        const Closure& frame = *pointer_to<Closure>(at);
-        at += frame.size_in_words() * word_size;
-        dirty |= scan(frame);
+        const Closure& first = *pointer_to<Closure>(at);
+        const std::size_t bytes = first.size_in_words() * word_size;
+        const Word repeated = first.info()->has_length() ? 0 : first.info().header();
+        // A recursion pushes one kind of frame, and then no load waits for the size before it.
+        do {
+          __builtin_prefetch(pointer_to<void>(at + THK_PREFETCH_DISTANCE));
+          dirty |= scan(*pointer_to<const Closure>(at));
+          at += bytes;
+        } while (at != end && *pointer_to<Word>(at) == repeated);
       }
       segment->dirty = dirty;
       if (dirty) lowest_dirty_ = segment->depth;

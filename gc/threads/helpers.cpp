@@ -3,6 +3,7 @@
 #include <csignal>
 #include <new>
 #include <thread>
+#include <utility>
 #include "closures/side_memory.hpp"
 #include "gc/threads/spin.hpp"
 
@@ -50,6 +51,24 @@ void Helpers::dismiss() noexcept {
   job_ = nullptr;
 }
 
+void Helpers::fault_in_ahead(Address start, std::size_t chunks) noexcept {
+  Helpers& helpers = the_helpers();
+  std::unique_lock lock{helpers.mutex_};
+  if (helpers.threads_ == 0 && !helpers.start_thread()) return;
+  helpers.next_ahead_ = start;
+  helpers.chunks_ahead_ = chunks;
+  lock.unlock();
+  helpers.called_.notify_one();
+}
+
+void Helpers::stop_faulting_in() noexcept {
+  Helpers& helpers = the_helpers();
+  std::unique_lock lock{helpers.mutex_};
+  helpers.chunks_ahead_ = 0;
+  const Address in_hand = helpers.faulting_;
+  helpers.returned_.wait(lock, [&] { return in_hand == 0 || helpers.faulting_ != in_hand; });
+}
+
 bool Helpers::start_thread() {
   SidePtr<WorkList> work = make_uninitialized<WorkList>();
   if (work == nullptr) return false;
@@ -73,14 +92,24 @@ void Helpers::serve(WorkList& work) {
   pthread_setname_np(pthread_self(), "thunkery-gc");
   std::unique_lock lock{mutex_};
   while (true) {
-    called_.wait(lock, [&] { return calls_ != 0; });
+    called_.wait(lock, [&] { return calls_ != 0 || has_a_chunk_to_fault_in(); });
+    if (calls_ == 0) {
+      const Address chunk = faulting_ = std::exchange(next_ahead_, next_ahead_ + chunk_size);
+      --chunks_ahead_;
+      lock.unlock();
+      fault_in(chunk, chunk_size);
+      lock.lock();
+      faulting_ = 0;
+      returned_.notify_all();
+      continue;
+    }
     --calls_;
     ++working_;
     Job& job = *job_;
     lock.unlock();
     job.help(work);
     lock.lock();
-    if (--working_ == 0) returned_.notify_one();
+    if (--working_ == 0) returned_.notify_all();
   }
 }
 

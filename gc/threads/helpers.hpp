@@ -26,8 +26,17 @@ class Helpers {
   /// Waits for those that have begun the job to return from it.
   void dismiss() noexcept;
 
+  /// Has an idle thread take the page faults of fresh chunks, lowest first, in place of any that it
+  /// was given before.
+  static void fault_in_ahead(Address start, std::size_t chunks) noexcept;
+  /// Before such a chunk is given back.
+  static void stop_faulting_in() noexcept;
+
  private:
   bool start_thread();
+  [[nodiscard]] bool has_a_chunk_to_fault_in() const {
+    return chunks_ahead_ != 0 && faulting_ == 0;
+  }
   [[noreturn]] void serve(WorkList& work);
 
   std::mutex mutex_;
@@ -37,6 +46,10 @@ class Helpers {
   std::size_t threads_ = 0;
   std::size_t calls_ = 0;
   std::atomic<std::size_t> working_ = 0;
+  Address next_ahead_ = 0;
+  std::size_t chunks_ahead_ = 0;
+  /// The chunk that a thread is faulting in, or 0.
+  Address faulting_ = 0;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc
