@@ -5,9 +5,9 @@
 
 #include <bitset>
 #include <cerrno>
-#include <mutex>
 #include <new>
 
+#include "closures/process_locks.hpp"
 #include "thunkery/detail/chunk_map.hpp"
 #include "thunkery/errors.hpp"
 
@@ -46,7 +46,7 @@ Address map_anywhere(std::size_t count) {
 class LowRegion {
  public:
   Address take(std::size_t count) {
-    const std::scoped_lock lock{mutex_};
+    const auto lock = hold(ProcessLock::low_region);
     std::size_t run = 0;
     for (std::size_t index = first_chunk; index < taken_.size(); ++index) {
       run = taken_[index] ? 0 : run + 1;
@@ -65,7 +65,7 @@ class LowRegion {
   }
 
   void give_back(Address start, std::size_t count) {
-    const std::scoped_lock lock{mutex_};
+    const auto lock = hold(ProcessLock::low_region);
     set(start, count, false);
   }
 
@@ -77,7 +77,6 @@ class LowRegion {
   // Small numbers are never addresses, and the end of the last chunk still fits in a word.
   static constexpr std::size_t first_chunk = 8;
   std::bitset<THK_CHUNKS_PER_LEAF - 1> taken_;
-  std::mutex mutex_;
 };
 
 constinit LowRegion low_region;
@@ -113,12 +112,11 @@ void unmap_chunks(Address start, std::size_t count) noexcept {
 }
 
 Address allocate_permanent(std::size_t bytes) {
-  static constinit std::mutex mutex;
   static constinit Address next = 0;
   static constinit std::size_t left = 0;
 
   bytes = round_up(bytes, 8);
-  const std::scoped_lock lock{mutex};
+  const auto lock = hold(ProcessLock::permanent_memory);
   if (bytes > left) {
     const std::size_t size = round_up(bytes, chunk_size);
     const Address start = map_chunks(size / chunk_size, Pages::small);

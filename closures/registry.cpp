@@ -1,24 +1,26 @@
 #include "closures/registry.hpp"
 
+#include "closures/process_locks.hpp"
+
 namespace thunkery::inline THUNKERY_VARIANT {
 
 void Registry::add(Address address, std::size_t words) {
-  const std::scoped_lock lock{mutex_};
+  const auto lock = hold(ProcessLock::registries);
   members_[address] = words;
 }
 
 std::size_t Registry::words_of(Address address) {
-  const std::scoped_lock lock{mutex_};
+  const auto lock = hold(ProcessLock::registries);
   return members_.at(address);
 }
 
 SideVector<std::pair<Address, std::size_t>> Registry::members() {
-  const std::scoped_lock lock{mutex_};
+  const auto lock = hold(ProcessLock::registries);
   return {members_.begin(), members_.end()};
 }
 
 bool Registry::look_up(Address address) {
-  const std::scoped_lock lock{mutex_};
+  const auto lock = hold(ProcessLock::registries);
   if (!members_.contains(address)) return false;
   recent(address).store(address, std::memory_order_release);
   return true;

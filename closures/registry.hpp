@@ -4,7 +4,6 @@
 #include <array>
 #include <atomic>
 #include <cstddef>
-#include <mutex>
 
 #include "closures/side_memory.hpp"
 #include "thunkery/value.hpp"
@@ -32,7 +31,6 @@ class Registry {
 
   /// Members that were asked about, so that the verifier seldom takes the lock.
   std::array<std::atomic<Address>, 2048> recent_{};
-  std::mutex mutex_;
   SideMap<Address, std::size_t> members_;
 };
 

@@ -2,52 +2,53 @@
 #include <algorithm>
 #include <stdexcept>
 #include <utility>
+#include "closures/process_locks.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
 void StaticReferences::add(Code* code, const Srt& table) {
-  const std::scoped_lock lock{mutex_};
+  const auto lock = hold(ProcessLock::static_references);
   tables_.emplace(code, &table);
 }
 
 void StaticReferences::remove(Code* code, const Srt& table) {
-  const std::scoped_lock lock{mutex_};
+  const auto lock = hold(ProcessLock::static_references);
   const auto [first, last] = tables_.equal_range(code);
   tables_.erase(std::find(first, last, Entry{code, &table}));
 }
 
 void StaticReferences::visit_tables_of(Code* code, absl::FunctionRef<void(const Srt&)> visit) {
-  const std::scoped_lock lock{mutex_};
+  const auto lock = hold(ProcessLock::static_references);
   const auto [first, last] = tables_.equal_range(code);
   std::for_each(first, last, [&](const Entry& entry) { visit(*entry.second); });
 }
 
 void StaticReferences::visit_all_tables(absl::FunctionRef<void(const Srt&)> visit) {
-  const std::scoped_lock lock{mutex_};
+  const auto lock = hold(ProcessLock::static_references);
   for (const Entry& entry : tables_) visit(*entry.second);
 }
 
 Value* StaticReferences::add_root(Value value) {
   SidePtr<Value> slot = make_side<Value>(value);
-  const std::scoped_lock lock{mutex_};
+  const auto lock = hold(ProcessLock::static_references);
   roots_.insert(slot.get());
   return slot.release();
 }
 
 bool StaticReferences::remove_root(Value* slot) {
-  const std::scoped_lock lock{mutex_};
+  const auto lock = hold(ProcessLock::static_references);
   if (roots_.erase(slot) == 0) return false;
   SideFree{}(slot);
   return true;
 }
 
 bool StaticReferences::has_root(Value* slot) {
-  const std::scoped_lock lock{mutex_};
+  const auto lock = hold(ProcessLock::static_references);
   return roots_.contains(slot);
 }
 
 void StaticReferences::visit_roots(absl::FunctionRef<void(const Value&)> visit) {
-  const std::scoped_lock lock{mutex_};
+  const auto lock = hold(ProcessLock::static_references);
   for (const Value* root : roots_) visit(*root);
 }
 

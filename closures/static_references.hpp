@@ -3,7 +3,6 @@
 
 #include <absl/functional/function_ref.h>
 #include <map>
-#include <mutex>
 #include "closures/side_memory.hpp"
 #include "thunkery/srt.hpp"
 
@@ -27,7 +26,6 @@ class StaticReferences {
  private:
   using Entry = std::pair<Code* const, const Srt*>;
 
-  std::mutex mutex_;
   std::multimap<Code*, const Srt*, std::less<>, SideAllocator<Entry>> tables_;
   SideSet<Value*> roots_;
 };

@@ -5,6 +5,7 @@ set(THUNKERY_SOURCES
   closures/apply.cpp
   closures/errors.cpp
   closures/own_tables.cpp
+  closures/process_locks.cpp
   closures/registry.cpp
   closures/runtime_table.cpp
   closures/selector.cpp

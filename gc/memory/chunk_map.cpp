@@ -1,7 +1,6 @@
 #include "gc/memory/chunk_map.hpp"
 
-#include <mutex>
-
+#include "closures/process_locks.hpp"
 #include "closures/side_memory.hpp"
 
 constinit thk_leaf thk_default_leaf{};
@@ -12,9 +11,7 @@ namespace gc {
 namespace {
 
 // Leaves are never freed, so readers need no lock. An entry passes from one heap to the next with
-// its addresses, and this orders their writes.
-constinit std::mutex map_mutex;
-
+// its addresses, and the lock orders their writes.
 bool ensure_leaf(Address address) {
   if (word_size < 8) return true;
   thk_atomic& distance = *thk_distance_to_leaf(address);
@@ -28,7 +25,7 @@ bool ensure_leaf(Address address) {
 }  // namespace
 
 bool add_to_map(Chunk& chunk) noexcept {
-  const std::scoped_lock lock{map_mutex};
+  const auto lock = hold(ProcessLock::chunk_map);
   if (!ensure_leaf(chunk.start)) return false;
   chunk_entry(chunk.start) = &chunk;
   thk_leaf_of(chunk.start)->remembered[thk_chunk_index(chunk.start)] = chunk.remembered.data();
@@ -36,7 +33,7 @@ bool add_to_map(Chunk& chunk) noexcept {
 }
 
 void remove_from_map(const Chunk& chunk) noexcept {
-  const std::scoped_lock lock{map_mutex};
+  const auto lock = hold(ProcessLock::chunk_map);
   chunk_entry(chunk.start) = nullptr;
   std::fill_n(&state_of(chunk.start), blocks_per_chunk, BlockState::no_closures);
 }
