@@ -1,9 +1,12 @@
 #include "gc/mutator/signals.hpp"
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_format.h>
+#include <pthread.h>
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <ctime>
+#include <optional>
 #include <stdexcept>
 #include <system_error>
 #include <thread>
@@ -27,6 +30,7 @@ struct SignalRecord {
   /// Not a smart pointer, so that the table needs no destructor.
   gc::Handler<void(Mutator&, std::uint64_t)>* handler = nullptr;
   struct sigaction previous {};
+  std::optional<timer_t> timer;
 };
 
 static_assert(std::atomic<std::uint64_t>::is_always_lock_free);
@@ -34,6 +38,16 @@ static_assert(std::atomic<std::uint64_t>::is_always_lock_free);
 constinit std::array<SignalRecord, NSIG> records;
 
 SignalRecord& record_of(int signal) { return records[static_cast<std::size_t>(signal)]; }
+
+/// A child has none of its parent's timers, whose numbers its own will get, nor the other threads.
+[[gnu::constructor(101)]] void forget_timers_in_children() {
+  pthread_atfork(nullptr, nullptr, [] {
+    for (SignalRecord& record : records) {
+      record.timer.reset();
+      record.in_flight = 0;
+    }
+  });
+}
 
 void on_signal(int signal, siginfo_t* /*info*/, void* /*context*/) {
   const int saved_errno = errno;
@@ -124,8 +138,8 @@ SignalHandler::SignalHandler(Mutator& mutator, int signal, Function handler) : s
 }
 
 SignalHandler::~SignalHandler() {
-  if (timer_) {
-    timer_delete(*timer_);
+  if (const auto timer = std::exchange(record_of(signal_).timer, std::nullopt)) {
+    timer_delete(*timer);
     // Ignoring it discards a last tick, which the previous action might take as fatal.
     std::signal(signal_, SIG_IGN);
   }
@@ -133,24 +147,26 @@ SignalHandler::~SignalHandler() {
   give_up(record_of(signal_));
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const)
 void SignalHandler::set_interval(std::chrono::nanoseconds interval) {
   if (interval.count() < 0)
     throw std::invalid_argument{"thunkery: a timer's interval cannot be negative"};
-  if (!timer_) {
+  std::optional<timer_t>& timer = record_of(signal_).timer;
+  if (!timer) {
     sigevent event{};
     event.sigev_notify = SIGEV_SIGNAL;
     event.sigev_signo = signal_;
-    timer_t timer{};
-    if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0) {
+    timer_t made{};
+    if (timer_create(CLOCK_MONOTONIC, &event, &made) != 0) {
       throw std::system_error{errno, std::generic_category(), "thunkery: cannot make a timer"};
     }
-    timer_ = timer;
+    timer = made;
   }
   const auto seconds = std::chrono::floor<std::chrono::seconds>(interval);
   const timespec period{.tv_sec = static_cast<std::time_t>(seconds.count()),
                         .tv_nsec = static_cast<long>((interval - seconds).count())};
   const itimerspec setting{.it_interval = period, .it_value = period};
-  timer_settime(*timer_, 0, &setting, nullptr);
+  timer_settime(*timer, 0, &setting, nullptr);
 }
 
 std::uint64_t SignalHandler::received() const { return record_of(signal_).received; }

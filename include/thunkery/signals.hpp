@@ -4,9 +4,7 @@
 
 #include <chrono>
 #include <cstdint>
-#include <ctime>
 #include <functional>
-#include <optional>
 #include "thunkery/mutator.hpp"
 
 #pragma GCC visibility push(default)
@@ -27,8 +25,8 @@ class SignalHandler {
   SignalHandler(const SignalHandler&) = delete;
   SignalHandler& operator=(const SignalHandler&) = delete;
 
-  /// Has the system send the signal this often; zero stops that. Throws std::invalid_argument if
-  /// it is negative, and std::system_error.
+  /// Has the system send the signal this often; zero stops that, as a fork does in the child.
+  /// Throws std::invalid_argument if it is negative, and std::system_error.
   void set_interval(std::chrono::nanoseconds interval);
 
   [[nodiscard]] std::uint64_t received() const;
@@ -36,7 +34,6 @@ class SignalHandler {
 
  private:
   int signal_;
-  std::optional<timer_t> timer_;
 };
 
 /// A section in which no handler of any kind, and no finalizer, runs. Sections nest. What arrives

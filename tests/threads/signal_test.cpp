@@ -1,4 +1,5 @@
 #include <pthread.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <chrono>
 #include <cmath>
@@ -112,6 +113,22 @@ TEST_F(SignalTest, AFastTimerCanEndWithATickOnItsWay) {
     while (handler.handled() == 0) poll(mutator);
   }
   EXPECT_GE(counts.size(), 50U);
+}
+
+TEST_F(SignalTest, AForkedChildGetsATimerOfItsOwn) {
+  SignalHandler handler{mutator, SIGUSR1, recorder()};
+  handler.set_interval(1h);
+  const pid_t child = fork();
+  ASSERT_GE(child, 0);
+  if (child == 0) {
+    alarm(20);
+    handler.set_interval(1ms);
+    while (handler.handled() == 0) poll(mutator);
+    _exit(0);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
 }
 
 /// The system's own count of the ticks: a handler in front of the library's.
