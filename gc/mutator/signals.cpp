@@ -90,11 +90,12 @@ void take(int signal, gc::SystemHandler* handler) {
   }
 }
 
-/// All signals are blocked while the handler runs.
+/// All signals are blocked while the handler runs. A thread has an alternate stack when its own may
+/// have no room for a signal's frame, as with coroutines.
 void install(int signal, gc::SystemHandler* handler, struct sigaction* previous) {
   struct sigaction action {};
   action.sa_sigaction = handler;
-  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
   sigfillset(&action.sa_mask);
   if (sigaction(signal, &action, previous) != 0) refuse(signal);
 }

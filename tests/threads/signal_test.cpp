@@ -93,6 +93,13 @@ TEST_F(SignalTest, OneThatLandsOnAnotherThreadReachesItsMutator) {
   EXPECT_THAT(counts, testing::ElementsAre(1));
 }
 
+TEST_F(SignalTest, LandOnTheThreadsAlternateStack) {
+  const SignalHandler handler{mutator, SIGUSR1, recorder()};
+  struct sigaction action {};
+  sigaction(SIGUSR1, nullptr, &action);
+  EXPECT_NE(action.sa_flags & SA_ONSTACK, 0);
+}
+
 TEST_F(SignalTest, MisuseIsRefused) {
   for (const int signal : {0, -1, NSIG, SIGKILL, SIGSTOP, SIGSEGV}) {
     EXPECT_THAT(
