@@ -72,10 +72,12 @@ void Helpers::stop_faulting_in() noexcept {
 bool Helpers::start_thread() {
   SidePtr<WorkList> work = make_uninitialized<WorkList>();
   if (work == nullptr) return false;
-  // The thread inherits this mask, so none of the host's signals lands on it.
+  // The thread inherits this mask, so none of the host's signals lands on it. Its own faults stay
+  // unblocked, or Linux would end the process without calling the host's handler.
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) sigdelset(&all, fault);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   const std::size_t threads_before = threads_;
   try {

@@ -2,10 +2,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 
 #include "gc/system/cpus.hpp"
+#include "gc/threads/helpers.hpp"
 #include "tests/support/threads.hpp"
 
 namespace thunkery::test {
@@ -120,6 +122,23 @@ TEST(Parallel, HeapsOnSeveralThreadsShareTheHelpers) {
       EXPECT_EQ(leaves(root), 1 << 15);
     }};
   }
+}
+
+TEST(Parallel, HelpersBlockTheHostsSignalsButNotTheirOwnFaults) {
+  struct ReadMask final : gc::Helpers::Job {
+    void help(gc::WorkList& /*work*/) noexcept override {
+      pthread_sigmask(SIG_BLOCK, nullptr, &mask);
+      is_read = true;
+    }
+    sigset_t mask{};
+    std::atomic<bool> is_read = false;
+  } job;
+  gc::Helpers* helpers = gc::Helpers::hire(job);
+  helpers->call_one(1);
+  while (!job.is_read) std::this_thread::yield();
+  helpers->dismiss();
+  for (const int signal : {SIGINT, SIGALRM}) EXPECT_EQ(sigismember(&job.mask, signal), 1) << signal;
+  for (const int signal : {SIGSEGV, SIGBUS}) EXPECT_EQ(sigismember(&job.mask, signal), 0) << signal;
 }
 
 // ThreadSanitizer does not let the child of a threaded process start threads.
