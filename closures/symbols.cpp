@@ -10,6 +10,7 @@
 #include <array>
 #include <cstdlib>
 #include <memory>
+#include "closures/uncancellable.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
@@ -78,6 +79,7 @@ void keep_loaded(Address address) {
 }
 
 bool read_safely(Address address, void* to, std::size_t bytes) {
+  const Uncancellable uncancellable;
   // The kernel does the reading, and says if it cannot. Sanitizers would intercept write() itself.
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return false;

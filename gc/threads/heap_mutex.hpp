@@ -5,6 +5,7 @@
 #include <chrono>
 #include <mutex>
 #include <thread>
+#include "closures/uncancellable.hpp"
 #include "gc/threads/spin.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
@@ -35,6 +36,7 @@ class HeapMutex {
   }
 
   [[gnu::noinline]] void wait_for_it(std::thread::id self) {
+    const Uncancellable uncancellable;
     const auto is_taken = [&] {
       return owner_.load(std::memory_order_relaxed) == std::thread::id{} && try_take(self);
     };

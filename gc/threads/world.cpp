@@ -45,6 +45,7 @@ Attachment::~Attachment() {
 }
 
 bool World::try_stop(Attachment* self) {
+  Uncancellable uncancellable;
   Lock lock{mutex_};
   // This thread is still inside, so a wake-up that it missed would hold up all the others.
   const auto may_go_on = [&] { return parked_ == 0 || is_stopping_; };
@@ -55,6 +56,7 @@ bool World::try_stop(Attachment* self) {
   }
   is_stopping_.store(true, std::memory_order_relaxed);
   stopper_ = std::this_thread::get_id();
+  stopper_is_uncancellable_.emplace(std::move(uncancellable));
   for (Attachment* other : attached_) {
     if (other != self) other->limit.request(Reason::stop);
   }
@@ -68,6 +70,7 @@ void World::resume() {
     if (attachment->limit.is_requested(Reason::stop)) attachment->limit.withdraw(Reason::stop);
   }
   is_stopping_.store(false, std::memory_order_relaxed);
+  stopper_is_uncancellable_.reset();
   if (parked_ != 0) changed_.notify_all();
 }
 
@@ -78,6 +81,7 @@ void World::park(Attachment& self, bool is_reentering) {
 
 void World::wait_for_resumption(Lock& lock, Attachment* self, bool is_reentering) {
   if (!is_stopping_) return;
+  const Uncancellable uncancellable;
   if (self != nullptr && self->native_stack && !is_reentering) self->native_stack->save();
   if (self != nullptr) self->registers.is_inside.store(0);
   ++parked_;

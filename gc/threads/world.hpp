@@ -9,6 +9,7 @@
 #include <optional>
 #include <thread>
 #include "closures/side_memory.hpp"
+#include "closures/uncancellable.hpp"
 #include "gc/threads/limit.hpp"
 #include "gc/threads/mutator_id.hpp"
 #include "gc/threads/native_stack.hpp"
@@ -87,6 +88,7 @@ class World {
   /// Written under the mutex.
   std::atomic<bool> is_stopping_ = false;
   std::thread::id stopper_;
+  std::optional<Uncancellable> stopper_is_uncancellable_;
   /// Threads that are waiting for a stop to end. The next waits for them, so that none starves.
   std::size_t parked_ = 0;
 };

@@ -275,5 +275,29 @@ TEST(Fork, LeavesTheChildNoLockThatAnotherThreadHeld) {
   EXPECT_EQ(status, 0);
 }
 
+TEST(Mutators, ACancellationWaitsWhileItsThreadStopsOthersOrIsStopped) {
+  Runtime runtime;
+  std::atomic<int> inside = 0;
+  std::atomic<int> turn = 0;
+  on_threads(runtime.mutator, 3, [&](Mutator& own, int index) {
+    ++inside;
+    while (inside < 3) poll(own);
+    if (index == 0) pthread_cancel(pthread_self());
+    // The first two collect in turn, and the third makes each wait long enough to sleep.
+    for (int now = turn; now < 2; now = turn) {
+      if (now == index) {
+        collect(own);
+        ++turn;
+      }
+      if (index == 2) std::this_thread::sleep_for(std::chrono::milliseconds{10});
+      poll(own);
+    }
+    int state = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    EXPECT_EQ(state, PTHREAD_CANCEL_ENABLE);
+  });
+  runtime.major();
+}
+
 }  // namespace
 }  // namespace thunkery::test
