@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "gc/system/kernel_file.hpp"
+
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 namespace {
 
@@ -18,9 +20,9 @@ using GroupLimit = std::optional<std::uint64_t>;
 GroupLimit quota_of(const fs::path& group) {
   long long quota = 0;
   long long period = 0;
-  if (!(std::ifstream{group / "cpu.max"} >> quota >> period)) {
-    std::ifstream{group / "cpu.cfs_quota_us"} >> quota;
-    std::ifstream{group / "cpu.cfs_period_us"} >> period;
+  if (!(kernel_file(group / "cpu.max") >> quota >> period)) {
+    kernel_file(group / "cpu.cfs_quota_us") >> quota;
+    kernel_file(group / "cpu.cfs_period_us") >> period;
   }
   if (quota <= 0 || period <= 0) return std::nullopt;
   return static_cast<std::uint64_t>(std::max(quota / period, 1LL));
@@ -29,7 +31,7 @@ GroupLimit quota_of(const fs::path& group) {
 /// Version 2 says "max" for no limit. Version 1 has a number that no machine reaches.
 GroupLimit memory_of(const fs::path& group) {
   for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
-    if (std::uint64_t bytes = 0; std::ifstream{group / file} >> bytes) return bytes;
+    if (std::uint64_t bytes = 0; kernel_file(group / file) >> bytes) return bytes;
   }
   return std::nullopt;
 }

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "gc/options.hpp"
 #include "gc/system/cgroups.hpp"
+#include "gc/system/kernel_file.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 namespace {
@@ -20,7 +20,7 @@ std::optional<std::uint64_t> unmapped_address_space() {
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
   long mapped_pages = 0;
-  std::ifstream{"/proc/self/statm"} >> mapped_pages;
+  kernel_file("/proc/self/statm") >> mapped_pages;
   return limit.rlim_cur - std::min<std::uint64_t>(limit.rlim_cur, bytes_in_pages(mapped_pages));
 }
 

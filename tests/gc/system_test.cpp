@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <locale>
 
 #include "gc/system/cgroups.hpp"
 #include "gc/system/memory_limit.hpp"
@@ -47,6 +48,19 @@ TEST_F(Cgroups, SoDoesTheTightestMemoryLimit) {
   // A container is shown its own group as the top, whatever the path says.
   write("sys/fs/cgroup/memory/memory.limit_in_bytes", "5000\n");
   EXPECT_EQ(gc::cgroup_memory_limit(root), 5000U);
+}
+
+TEST_F(Cgroups, AreReadInALocaleThatGroupsDigitsWithSpaces) {
+  struct French : std::numpunct<char> {
+    [[nodiscard]] char do_thousands_sep() const override { return ' '; }
+    [[nodiscard]] std::string do_grouping() const override { return "\3"; }
+  };
+  write("proc/self/cgroup", "0::/\n");
+  write("sys/fs/cgroup/cpu.max", "200000 100000\n");
+  const std::locale before = std::locale::global({std::locale::classic(), new French});
+  const auto quota = gc::cgroup_cpu_quota(root);
+  std::locale::global(before);
+  EXPECT_EQ(quota, 2U);
 }
 
 TEST(DefaultLimit, IsAShareOfTheTightestThatTheSystemSets) {
