@@ -1,6 +1,5 @@
 #include "gc/system/cgroups.hpp"
 
-#include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
@@ -30,10 +29,13 @@ GroupLimit quota_of(const fs::path& group) {
 
 /// Version 2 says "max" for no limit. Version 1 has a number that no machine reaches.
 GroupLimit memory_of(const fs::path& group) {
-  for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
-    if (std::uint64_t bytes = 0; kernel_file(group / file) >> bytes) return bytes;
+  GroupLimit least;
+  // Over memory.high the process is not ended, but with no swap it all but stops.
+  for (const char* file : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
+    if (std::uint64_t bytes = 0; kernel_file(group / file) >> bytes)
+      least = std::min(bytes, least.value_or(bytes));
   }
-  return std::nullopt;
+  return least;
 }
 
 GroupLimit tightest_of(const fs::path& root, const char* controller,
@@ -43,9 +45,12 @@ GroupLimit tightest_of(const fs::path& root, const char* controller,
   for (std::string line; std::getline(memberships, line);) {
     // The number of the hierarchy, its controllers if it is of version 1, and the group.
     const std::vector<std::string> parts = absl::StrSplit(line, absl::MaxSplits(':', 2));
-    if (parts.size() != 3 || !(parts[1].empty() || absl::StrContains(parts[1], controller)))
+    if (parts.size() != 3) continue;
+    const std::vector<std::string> controllers = absl::StrSplit(parts[1], ',');
+    if (!parts[1].empty() && std::count(controllers.begin(), controllers.end(), controller) == 0)
       continue;
-    const fs::path hierarchy = root / "sys/fs/cgroup" / parts[1];
+    // The directory of several may name them in another order, but each has a link to it.
+    const fs::path hierarchy = root / "sys/fs/cgroup" / (parts[1].empty() ? "" : controller);
     for (fs::path group = fs::path{parts[2]}.relative_path();; group = group.parent_path()) {
       if (const GroupLimit limit = limit_of(hierarchy / group)) {
         tightest = std::min(*limit, tightest.value_or(*limit));

@@ -26,10 +26,13 @@ class Cgroups : public testing::Test {
 
 TEST_F(Cgroups, TheTightestCpuQuotaOfAnyEnclosingOneCounts) {
   EXPECT_EQ(gc::cgroup_cpu_quota(root), std::nullopt);
-  write("proc/self/cgroup", "2:cpu,cpuacct:/old\n0::/outer/inner\n");
+  write("proc/self/cgroup", "3:cpuset:/other\n2:cpuacct,cpu:/old\n0::/outer/inner\n");
   write("sys/fs/cgroup/outer/inner/cpu.max", "max 100000\n");
   write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_quota_us", "-1\n");
   write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_period_us", "100000\n");
+  std::filesystem::create_directory_symlink("cpu,cpuacct", root / "sys/fs/cgroup/cpu");
+  write("sys/fs/cgroup/cpu/other/cpu.cfs_quota_us", "100000\n");
+  write("sys/fs/cgroup/cpu/other/cpu.cfs_period_us", "100000\n");
   EXPECT_EQ(gc::cgroup_cpu_quota(root), std::nullopt);
   write("sys/fs/cgroup/outer/cpu.max", "350000 100000\n");
   EXPECT_EQ(gc::cgroup_cpu_quota(root), 3U);
@@ -45,6 +48,8 @@ TEST_F(Cgroups, SoDoesTheTightestMemoryLimit) {
   write("sys/fs/cgroup/outer/inner/memory.max", "8000000000\n");
   write("sys/fs/cgroup/outer/memory.max", "6000000000\n");
   EXPECT_EQ(gc::cgroup_memory_limit(root), 6'000'000'000U);
+  write("sys/fs/cgroup/outer/memory.high", "5000000000\n");
+  EXPECT_EQ(gc::cgroup_memory_limit(root), 5'000'000'000U);
   // A container is shown its own group as the top, whatever the path says.
   write("sys/fs/cgroup/memory/memory.limit_in_bytes", "5000\n");
   EXPECT_EQ(gc::cgroup_memory_limit(root), 5000U);
