@@ -16,11 +16,13 @@ std::uint64_t bytes_in_pages(long pages) {
   return static_cast<std::uint64_t>(pages) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
 }
 
-std::optional<std::uint64_t> unmapped_address_space() {
+/// `column` is that of /proc/self/statm, from 1, which has what counts against the limit.
+std::optional<std::uint64_t> left_under(int resource, int column) {
   rlimit limit{};
-  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
+  std::ifstream sizes = kernel_file("/proc/self/statm");
   long mapped_pages = 0;
-  kernel_file("/proc/self/statm") >> mapped_pages;
+  for (int i = 0; i < column; ++i) sizes >> mapped_pages;
   return limit.rlim_cur - std::min<std::uint64_t>(limit.rlim_cur, bytes_in_pages(mapped_pages));
 }
 
@@ -35,6 +37,7 @@ MemoryLimit limit_within(const SystemMemory& memory) {
   if (memory.cgroup) consider(*memory.cgroup / 5 * 4, "the cgroup's memory limit");
   // Threads and allocators reserve far more addresses than they use.
   if (memory.unmapped) consider(*memory.unmapped / 2, "what ulimit -v leaves");
+  if (memory.unmapped_data) consider(*memory.unmapped_data / 2, "what ulimit -d leaves");
   tightest.bytes = std::max(tightest.bytes, smallest_max_heap);
   return tightest;
 }
@@ -44,7 +47,8 @@ MemoryLimit limit_for(const Options& options) {
   // Read once, since that takes far longer than making a heap.
   static const SystemMemory fixed{bytes_in_pages(sysconf(_SC_PHYS_PAGES)),
                                   cgroup_memory_limit("/")};
-  return limit_within({fixed.physical, fixed.cgroup, unmapped_address_space()});
+  return limit_within(
+      {fixed.physical, fixed.cgroup, left_under(RLIMIT_AS, 1), left_under(RLIMIT_DATA, 6)});
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

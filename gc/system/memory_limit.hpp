@@ -24,6 +24,8 @@ struct SystemMemory {
   std::optional<std::uint64_t> cgroup{};
   /// Under `ulimit -v`, less what is mapped already.
   std::optional<std::uint64_t> unmapped{};
+  /// The same under `ulimit -d`, which counts every private mapping that can be written.
+  std::optional<std::uint64_t> unmapped_data{};
 };
 
 /// Short of the tightest, so that the heap reports exhaustion before the system ends the process

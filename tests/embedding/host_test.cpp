@@ -139,20 +139,28 @@ TEST(Host, IsLeftAsItWasByAHundredThousandHeaps) {
   EXPECT_EQ(threads(), threads_before);
 }
 
-TEST(Host, CanStillStartAThreadAndAllocateWhenAHeapIsFullUnderUlimit) {
+void expect_room_beside_a_full_heap(int resource, const char* command) {
   const rlimit limit{256U << 20U, 256U << 20U};
-  ASSERT_EQ(setrlimit(RLIMIT_AS, &limit), 0);
+  ASSERT_EQ(setrlimit(resource, &limit), 0);
   Embedded runtime;
   thunkery::Root<workloads::List> list{runtime.mutator, {}};
   try {
     while (true) list = make<workloads::Cons>(runtime.mutator, 1, list.get());
   } catch (const thunkery::HeapExhausted& error) {
-    EXPECT_NE(std::string{error.what()}.find("ulimit -v"), std::string::npos) << error.what();
+    EXPECT_NE(std::string{error.what()}.find(command), std::string::npos) << error.what();
   }
   EXPECT_GT(workloads::sum(list) * 24, 64 << 20);
   std::vector<char> buffer;
   std::thread{[&] { buffer.resize(8U << 20U); }}.join();
   EXPECT_EQ(buffer.size(), 8U << 20U);
+}
+
+TEST(Host, CanStillStartAThreadAndAllocateWhenAHeapIsFullUnderUlimit) {
+  expect_room_beside_a_full_heap(RLIMIT_AS, "ulimit -v");
+}
+
+TEST(Host, CanDoSoUnderALimitOnDataToo) {
+  expect_room_beside_a_full_heap(RLIMIT_DATA, "ulimit -d");
 }
 
 TEST(Host, KeepsItsOwnAllocator) {
