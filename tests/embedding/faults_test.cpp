@@ -1,5 +1,6 @@
 // Fails each of the library's requests to the system in turn. The linker sends them here.
 #include <dlfcn.h>
+#include <sched.h>
 #include <sys/mman.h>
 
 #include <array>
@@ -9,12 +10,13 @@
 #include <optional>
 #include <utility>
 
+#include "gc/system/cpus.hpp"
 #include "tests/support/lazy.hpp"
 
 namespace thunkery::test {
 namespace {
 
-enum class Request { none, mapping, side_allocation, thread };
+enum class Request { none, mapping, side_allocation, thread, small_cpu_set };
 
 std::atomic<Request> failing = Request::none;
 /// The request that finds this at 0 is refused; so are all after it, if the shortage lasts.
@@ -132,18 +134,32 @@ TEST(Faults, ACollectionThatCannotStartAThreadGoesOnAlone) {
   for (const Value list : lists->elements()) ASSERT_EQ(sum(list.as<Cons>()), sum_to(20));
 }
 
+TEST(Faults, ProcessorsAreCountedWhereTheKernelKnowsOfThousands) {
+  const std::size_t count = gc::usable_cpus();
+  grants_left = 0;
+  failing = Request::small_cpu_set;
+  EXPECT_EQ(gc::usable_cpus(), count);
+  failing = Request::none;
+}
+
 }  // namespace
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 extern "C" {
 
 decltype(mmap) __real_mmap;
+decltype(sched_getaffinity) __real_sched_getaffinity;
 void* __real_mi_malloc(std::size_t bytes);
 void* __real_mi_calloc(std::size_t count, std::size_t bytes);
 
 void* __wrap_mmap(void* at, std::size_t bytes, int access, int flags, int file, off_t offset) {
   if (is_refused(Request::mapping)) return MAP_FAILED;  // NOLINT(performance-no-int-to-ptr)
   return __real_mmap(at, bytes, access, flags, file, offset);
+}
+
+int __wrap_sched_getaffinity(pid_t thread, std::size_t bytes, cpu_set_t* set) {
+  if (bytes < 8192 / 8 && is_refused(Request::small_cpu_set)) return -1;
+  return __real_sched_getaffinity(thread, bytes, set);
 }
 
 void* __wrap_mi_malloc(std::size_t bytes) {
