@@ -27,7 +27,8 @@ Address map(Address at, std::size_t bytes, int flags) {
 }
 
 void unmap(Address start, std::size_t bytes) {
-  if (bytes != 0) munmap(pointer_to<void>(start), bytes);
+  // It fails if that would split a mapping beyond vm.max_map_count. Then only addresses are lost.
+  if (bytes != 0 && munmap(pointer_to<void>(start), bytes) != 0) discard_pages(start, bytes);
 }
 
 Address map_anywhere(std::size_t count) {

@@ -19,7 +19,7 @@ void unmap_chunks(Address start, std::size_t count) noexcept;
 void advise(Address start, std::size_t chunks, Pages pages) noexcept;
 /// Has the pages there before they are touched. It changes no byte, and an old kernel ignores it.
 void fault_in(Address start, std::size_t bytes) noexcept;
-/// Gives back the pages that lie wholly in the range, which then read as zeros.
+/// Gives back the pages that lie wholly in the range, unless they are locked.
 void discard_pages(Address start, std::size_t bytes) noexcept;
 
 /// Memory for tables and statics, aligned to 8 and never freed. Throws HeapExhausted.

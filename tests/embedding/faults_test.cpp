@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -16,7 +17,7 @@
 namespace thunkery::test {
 namespace {
 
-enum class Request { none, mapping, side_allocation, thread, small_cpu_set };
+enum class Request { none, mapping, unmapping, side_allocation, thread, small_cpu_set };
 
 std::atomic<Request> failing = Request::none;
 /// The request that finds this at 0 is refused; so are all after it, if the shortage lasts.
@@ -112,6 +113,21 @@ int refuse_each(Request request, bool lasts) {
 TEST(Faults, AnyOneMappingMayFail) { EXPECT_GT(refuse_each(Request::mapping, false), 2); }
 TEST(Faults, OrAllFromThenOn) { EXPECT_GT(refuse_each(Request::mapping, true), 2); }
 
+TEST(Faults, MemoryThatCannotBeUnmappedIsStillGivenBack) {
+  Runtime runtime{""};
+  const Value array = make_array(runtime.mutator, 64 * mib / word_size, integer(1));
+  const Address late = array.address() + 56 * mib;
+  const auto page = static_cast<Address>(getpagesize());
+  grants_left = 0;
+  shortage_lasts = true;
+  failing = Request::unmapping;
+  runtime.major();
+  failing = Request::none;
+  unsigned char is_resident = 1;
+  ASSERT_EQ(mincore(pointer_to<void>(late / page * page), page, &is_resident), 0);
+  EXPECT_EQ(is_resident, 0);
+}
+
 TEST(Faults, AnyOneSideAllocationMayFail) {
   EXPECT_GT(refuse_each(Request::side_allocation, false), 10);
 }
@@ -148,6 +164,7 @@ TEST(Faults, ProcessorsAreCountedWhereTheKernelKnowsOfThousands) {
 extern "C" {
 
 decltype(mmap) __real_mmap;
+decltype(munmap) __real_munmap;
 decltype(sched_getaffinity) __real_sched_getaffinity;
 void* __real_mi_malloc(std::size_t bytes);
 void* __real_mi_calloc(std::size_t count, std::size_t bytes);
@@ -155,6 +172,10 @@ void* __real_mi_calloc(std::size_t count, std::size_t bytes);
 void* __wrap_mmap(void* at, std::size_t bytes, int access, int flags, int file, off_t offset) {
   if (is_refused(Request::mapping)) return MAP_FAILED;  // NOLINT(performance-no-int-to-ptr)
   return __real_mmap(at, bytes, access, flags, file, offset);
+}
+
+int __wrap_munmap(void* at, std::size_t bytes) {
+  return is_refused(Request::unmapping) ? -1 : __real_munmap(at, bytes);
 }
 
 int __wrap_sched_getaffinity(pid_t thread, std::size_t bytes, cpu_set_t* set) {
