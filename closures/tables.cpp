@@ -3,6 +3,7 @@
 
 #include <absl/strings/str_format.h>
 
+#include <cerrno>
 #include <new>
 #include <stdexcept>
 #include <string_view>
@@ -71,9 +72,30 @@ void refuse_if(std::string_view fault, const void* end) {
       absl::StrFormat("thunkery: the info table that ends at %p is invalid: %s", end, fault)};
 }
 
+void require_readable(const void* end) {
+  InfoTable table;
+  if (tables_next_to_code && !read_safely(address_of(end) - sizeof table, &table, sizeof table) &&
+      errno == EFAULT) {
+    refuse_if(
+        "it cannot be read. This variant keeps tables next to code; where code is "
+        "execute-only, use the `separate` variant (thunkery::thunkery-separate)",
+        end);
+  }
+}
+
 Info enrol(const void* end) {
   registered_tables().add(address_of(end));
   return Info{static_cast<Word>(address_of(end))};
+}
+
+Info register_readable(const void* end) {
+  refuse_if(displacement_of(address_of(end)).value_or(""), end);
+  keep_loaded(address_of(end));
+  const InfoTable& table = table_before(end);
+  refuse_if(fault_in(table), end);
+  refuse_if(table.details_offset == 0 ? "it has no details" : fault_in(table.details(), table),
+            end);
+  return compact_words ? register_copy(table, table.details()) : enrol(end);
 }
 
 }  // namespace
@@ -87,13 +109,8 @@ Info register_table(const void* end) {
   if (end == nullptr || address_of(end) % alignof(InfoTable) != 0) {
     refuse_if("the address is null or misaligned", end);
   }
-  refuse_if(displacement_of(address_of(end)).value_or(""), end);
-  keep_loaded(address_of(end));
-  const InfoTable& table = table_before(end);
-  refuse_if(fault_in(table), end);
-  refuse_if(table.details_offset == 0 ? "it has no details" : fault_in(table.details(), table),
-            end);
-  return compact_words ? register_copy(table, table.details()) : enrol(end);
+  require_readable(end);
+  return register_readable(end);
 }
 
 std::optional<std::string> name_of_unregistered_table(Address end) {
@@ -113,6 +130,7 @@ std::optional<std::string> name_of_unregistered_table(Address end) {
 }
 
 Info detail::register_expected(const void* end, const InfoTable& expected, const char* name) {
+  require_readable(end);
   InfoTable found = table_before(end);
   found.details_offset = expected.details_offset;
   if (tables_next_to_code && found != expected && !displacement_of(address_of(end))) {
@@ -122,7 +140,7 @@ Info detail::register_expected(const void* end, const InfoTable& expected, const
         "the `separate` variant",
         name, end)};
   }
-  return register_table(end);
+  return register_readable(end);
 }
 
 Info detail::register_at_start(const void* end, const InfoTable& expected,

@@ -1,3 +1,5 @@
+#include <sys/mman.h>
+
 #include <functional>
 #include <stdexcept>
 
@@ -65,6 +67,18 @@ TEST(Table, OneThatIsNotBeforeItsCodeIsRefusedByName) {
                                   "Doubler");
       },
       ThrowsMessage<std::invalid_argument>(HasSubstr("table of Doubler is not directly before")));
+}
+
+TEST(Table, OneInCodeThatCannotBeReadIsRefusedWithTheCure) {
+  if (!tables_next_to_code) GTEST_SKIP() << "tables are separate";
+  void* page = mmap(nullptr, 64, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const void* end = static_cast<char*>(page) + 32;
+  const auto names_the_cure =
+      ThrowsMessage<std::invalid_argument>(HasSubstr("execute-only, use the `separate` variant"));
+  EXPECT_THAT([&] { register_table(end); }, names_the_cure);
+  EXPECT_THAT([&] { detail::register_expected(end, detail::description<Doubler>, "Doubler"); },
+              names_the_cure);
+  munmap(page, 64);
 }
 
 TEST(Table, ACompilersOwnTableIsRegisteredAndUsable) {
