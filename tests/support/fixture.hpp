@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <random>
 #include <string>
 #include <string_view>
@@ -35,8 +36,12 @@ inline constexpr bool is_emulated = false;
 #endif
 
 /// What a report says of a function of the tests. Under qemu it has only the file and an offset,
-/// since a process there is shown the emulator's own memory map.
-inline std::string symbol(const char* name) { return is_emulated ? "thunkery-tests" : name; }
+/// since a process there is shown the emulator's own memory map. So it has where code is
+/// execute-only, since Abseil looks for symbols only in mappings that can be read.
+inline std::string symbol(const char* name) {
+  const bool is_execute_only = secure_getenv("THUNKERY_EXECUTE_ONLY") != nullptr;
+  return is_emulated || is_execute_only ? "thunkery-tests" : name;
+}
 
 inline Options options_from(std::string_view text) {
   return Options{.use_environment = false}.with(text);
