@@ -8,7 +8,15 @@
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// A thread that holds one may take only later ones.
-enum class ProcessLock { static_references, registries, permanent_memory, low_region, chunk_map };
+enum class ProcessLock {
+  exit_watches,
+  output_names,
+  static_references,
+  registries,
+  permanent_memory,
+  low_region,
+  chunk_map
+};
 
 [[nodiscard]] std::scoped_lock<std::mutex> hold(ProcessLock lock);
 

@@ -9,6 +9,8 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -17,6 +19,7 @@
 #include <optional>
 #include <string>
 
+#include "thunkery/core/mutator.h"
 #include "thunkery/errors.hpp"
 #include "thunkery/value.hpp"
 
@@ -262,6 +265,9 @@ void check_whole(const Options& options) {
   };
   check_at_most("workers", options.workers, 256);
   check_at_most("stop-warning", options.stop_warning_ms, 86'400'000);
+  if (options.protect && getpagesize() > THK_BLOCK_SIZE) {
+    refuse("protect needs pages of at most 32K, and this system's are larger: use verify,stress");
+  }
   if (options.max_heap != 0 && options.nursery > options.max_heap / 2) {
     refuse(absl::StrFormat("nursery=%s is more than half of max-heap=%s",
                            size_text(options.nursery), size_text(options.max_heap)));

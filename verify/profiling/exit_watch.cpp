@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <mutex>
 #include <set>
 
+#include "closures/process_locks.hpp"
 #include "gc/heap_core.hpp"
 #include "verify/profiling/profiling.hpp"
 
@@ -15,31 +15,26 @@ namespace {
 class ExitWatch final : public gc::Observer {
  public:
   explicit ExitWatch(gc::HeapCore& heap) : heap_{heap} {
-    const std::scoped_lock lock{all().mutex};
-    all().watches.insert(this);
+    const auto lock = hold(ProcessLock::exit_watches);
+    all().insert(this);
   }
   ~ExitWatch() override {
-    const std::scoped_lock lock{all().mutex};
-    all().watches.erase(this);
+    const auto lock = hold(ProcessLock::exit_watches);
+    all().erase(this);
   }
   ExitWatch(const ExitWatch&) = delete;
   ExitWatch& operator=(const ExitWatch&) = delete;
 
  private:
-  struct Registry {
-    std::mutex mutex;
-    std::set<ExitWatch*> watches;
-  };
-
   /// Never destroyed, since a static heap may end later.
-  static Registry& all() {
-    static Registry& registry = (std::atexit(end_all), *new Registry);
-    return registry;
+  static std::set<ExitWatch*>& all() {
+    static auto& watches = (std::atexit(end_all), *new std::set<ExitWatch*>);
+    return watches;
   }
 
   static void end_all() {
-    const std::scoped_lock lock{all().mutex};
-    for (const ExitWatch* watch : all().watches) {
+    const auto lock = hold(ProcessLock::exit_watches);
+    for (const ExitWatch* watch : all()) {
       // In a forked child, the heap's mutex may belong to a thread that is not there.
       if (watch->process_ == getpid()) watch->heap_.end_observation();
     }

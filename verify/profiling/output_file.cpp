@@ -7,10 +7,10 @@
 #include <cerrno>
 #include <filesystem>
 #include <map>
-#include <mutex>
 #include <system_error>
 #include <utility>
 
+#include "closures/process_locks.hpp"
 #include "thunkery/errors.hpp"
 #include "verify/names.hpp"
 
@@ -22,9 +22,8 @@ namespace fs = std::filesystem;
 
 /// 1 for the first of this process's heaps to ask.
 unsigned next_number_for(const fs::path& path) {
-  static std::mutex mutex;
+  const auto lock = hold(ProcessLock::output_names);
   static auto& given = *new std::map<fs::path, unsigned>;
-  const std::scoped_lock lock{mutex};
   std::error_code ignored;
   unsigned& number = given[fs::absolute(path, ignored)];
   // A file that has been moved away leaves its name free.
