@@ -1,7 +1,8 @@
 #include <stdexcept>
 #include <thread>
 
-#include "tests/support/fixture.hpp"
+#include "gc/mutator/mutator_core.hpp"
+#include "tests/support/lazy.hpp"
 
 namespace thunkery::test {
 namespace {
@@ -77,6 +78,27 @@ TEST_F(GenerationsTest, WhenNearlyEverythingSurvivesTheYoungArePromotedInPlace) 
   EXPECT_GE(statistics().promoted_in_place_bytes, 4 * mib);
   EXPECT_LE(statistics().copied_bytes, 2 * mib);
   EXPECT_EQ(sum(list), sum_to(cells_in(12 * mib)));
+}
+
+TEST_F(GenerationsTest, PromotionInPlaceLeavesNoRecordForAMinorCollectionToExamine) {
+  // An old ephemeron is remembered once a major collection has put a young value in its thunk's
+  // place.
+  const Root thunk{mutator, make<From>(mutator, 1)};
+  const Root ephemeron{mutator, make_ephemeron(mutator, integer(0), thunk)};
+  make_all_old();
+  force(mutator, thunk);
+  major();
+  ASSERT_FALSE(heap.core().ephemerons.remembered.empty());
+  const Root resource{mutator, make_resource(mutator, nullptr, 0, [](void* /*data*/) {})};
+  identity(mutator, resource);
+
+  mutator.core().collect(gc::Extent::promote_in_place);
+  heap.core().resources.records().for_each(
+      [](const gc::ResourceRecord& /*record*/, bool is_young) { EXPECT_FALSE(is_young); });
+  const Statistics before = statistics();
+  minor();
+  EXPECT_EQ(statistics().ephemerons_examined, before.ephemerons_examined);
+  EXPECT_EQ(statistics().identities_examined, before.identities_examined);
 }
 
 TEST_F(GenerationsTest, WhenLittleSurvivesNothingIsPromotedUntraced) {
