@@ -126,6 +126,37 @@ TEST_P(CafTest, IsKeptByAFrameAndByRunningCode) {
   EXPECT_EQ(cafs_computed, 1);
 }
 
+/// A function with as many free variables as its closure's length says. It is never called.
+struct Capturing : Function<1> {
+  static constexpr Layout layout = Layout::values;
+  static Code entry;
+};
+THUNKERY_ENTRY(Capturing, mutator, self) { return return_value(mutator, self); }
+const Srt capturing_srt{Capturing::entry, {&numbers_caf}};
+
+TEST_P(CafTest, IsKeptByTheCodeOfALargeClosure) {
+  std::vector<Value> captured(detail::max_small_size / word_size);
+  EXPECT_TRUE(is_kept_by(make_closure(mutator, info_of<Capturing>(), captured)));
+}
+
+Step evaluate_numbers(Mutator& mutator, Value /*ignored*/) {
+  return evaluate(mutator, numbers_caf);
+}
+const Srt evaluate_numbers_srt{evaluate_numbers, {&numbers_caf}};
+
+TEST_P(CafTest, IsKeptByTheStepThatAnInterruptedThunkWillResumeWith) {
+  mutator.set_interrupt_handler([](Mutator& /*mutator*/) { throw std::range_error{"stop"}; });
+  const Root thunk{mutator, stepping([&](Value held) {
+                     mutator.interrupt();
+                     poll(mutator);
+                     return Step{evaluate_numbers, held};
+                   })};
+  EXPECT_THROW(force(mutator, thunk), std::range_error);
+  EXPECT_TRUE(is_kept_by(thunk));
+  EXPECT_EQ(sum(force(mutator, thunk).as<Cons>()), 5050);
+  EXPECT_EQ(cafs_computed, 1);
+}
+
 TEST_P(CafTest, OnceEvaluatedItNoLongerKeepsWhatItsCodeUsed) {
   const Root kept{mutator, total_caf};
   EXPECT_EQ(force_integer(total_caf), 5050);
