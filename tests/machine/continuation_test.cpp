@@ -167,6 +167,22 @@ TEST_P(ContinuationTest, TheThunkOfAnUnreachableStackGoesOnWhateverItsAge) {
   }
 }
 
+TEST_P(ContinuationTest, AnAbandonedFrameThatIsShortenedToAYoungValueIsScannedAgain) {
+  const Root inner{mutator, stepping([&](Value /*held*/) { return give(cons(3)); })};
+  const auto pause_holding = [&](Value held) {
+    push_then([&](Value /*resumed*/, Value kept) { return give(kept); }, held);
+    return suspend(mutator, Value{});
+  };
+  const Root outer{mutator, stepping(pause_holding, inner)};
+  Root owner{mutator, paused_in(outer)};
+  make_all_old();
+  force(mutator, inner);
+  owner = Ref<Stack>{};
+  major();
+  make_all_old();
+  EXPECT_EQ(force(mutator, outer), inner.get());
+}
+
 TEST(Continuation, WaitingForAnUnreachableStackEnds) {
   LazyRuntime runtime;
   const Root thunk{runtime.mutator,
