@@ -46,6 +46,22 @@ TEST_P(EphemeronTest, TheValueLivesAsLongAsTheKeyAndDoesNotKeepIt) {
   }
 }
 
+TEST_P(EphemeronTest, AKeyThatIsReachedLateWakesAllThatWaitForIt) {
+  const Root waiters{mutator, make_array(mutator, 3)};
+  Root<> key{mutator, cons(0)};
+  for (std::size_t i = 0; i < waiters->size(); ++i) {
+    const Value value = cons(static_cast<Int>(i));
+    const Value waiter = make_ephemeron(mutator, key, value);
+    store(mutator, waiters, i, waiter);
+  }
+  // It is two ephemerons deep, so all the others are examined before it is reached.
+  key = make_ephemeron(mutator, integer(0), key);
+  key = make_ephemeron(mutator, integer(0), key);
+  major();
+  for (std::size_t i = 0; i < waiters->size(); ++i)
+    EXPECT_EQ(sum(waiters->at(i).as<Ephemeron>()->value().value_or(Value{}).as<Cons>()), i);
+}
+
 TEST_P(EphemeronTest, AnUnreachableEphemeronKeepsNothing) {
   const Root key{mutator, cons(1)};
   const Root value{mutator, make_weak(mutator, cons(2))};
