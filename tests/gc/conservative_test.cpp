@@ -160,6 +160,37 @@ TEST(Conservative, ThreadsThatAreParkedOrInForeignCallsAreScanned) {
   });
 }
 
+TEST(Conservative, AThreadThatStopsAtAPollIsScannedAsItIsThen) {
+  Runtime runtime{"conservative,verify"};
+  std::atomic<int> attached = 0;
+  std::atomic<bool> is_ready = false;
+  std::atomic<bool> is_over = false;
+  on_threads(runtime.mutator, 2, [&](Mutator& own, int index) {
+    ++attached;
+    await(own, [&] { return attached == 2; });
+    if (index == 0) {
+      await(own, [&] { return is_ready.load(); });
+      collect(own);
+      is_over = true;
+      return;
+    }
+    // These are made after its last foreign call, so no earlier copy of its stack has them. There
+    // are many, since stray words on the collector's own stack may keep a few.
+    std::array<volatile Word, 50> locals{};
+    const Root weak{own, make_array(own, locals.size())};
+    for (std::size_t i = 0; i < locals.size(); ++i) {
+      const Value list = make<Cons>(own, 7, List{});
+      locals[i] = list.bits();
+      const Value pointer = make_weak(own, list);
+      store(own, weak, i, pointer);
+    }
+    is_ready = true;
+    while (!is_over) poll(own);
+    for (std::size_t i = 0; i < locals.size(); ++i)
+      ASSERT_EQ(weak->at(i).as<Ephemeron>()->key(), Value::from_bits(locals[i]));
+  });
+}
+
 /// The stack is deep, so that a collector is often part of the way through its copy.
 [[gnu::noinline]] bool survives_a_foreign_call(Mutator& mutator, Int n) {
   std::array<volatile Word, 40'000> deep{};
