@@ -91,6 +91,25 @@ TEST(Major, WithoutToSpaceTheRestStaysInPlace) {
   EXPECT_EQ(sum(list), sum_to(cells_in(4 * mib - 64 * kib)));
 }
 
+TEST(Major, BlocksThatWereGivenBackCountAgainOnceTheyAreUsed) {
+  Runtime runtime{""};
+  const Root buffers{runtime.mutator, make_array(runtime.mutator, 640)};
+  const auto fill_the_gaps = [&] {
+    for (std::size_t i = 0; i < buffers->size(); ++i) {
+      if (buffers->at(i).is_pointer()) continue;
+      const Value buffer = make_raw_array<char>(runtime.mutator, 127 * kib);
+      store(runtime.mutator, buffers, i, buffer);
+    }
+  };
+  fill_the_gaps();
+  // About one is left in each chunk, so memory has to go back block by block.
+  for (std::size_t i = 0; i < buffers->size(); i += 16) fill(runtime.mutator, buffers, i, 15, {});
+  runtime.major();
+  ASSERT_LT(runtime.statistics().footprint_bytes, 50 * mib);
+  fill_the_gaps();
+  EXPECT_GE(runtime.statistics().footprint_bytes, buffers->size() * 127 * kib);
+}
+
 TEST(Major, AFullWorkListLosesNothing) {
   // Each array leads to the next by its first element, so all of its other edges pile up.
   constexpr std::size_t width = 1000;
