@@ -98,6 +98,14 @@ TEST(Host, HoldsNoMoreThanTheLimitWhenSideTablesFillIt) {
   EXPECT_LT(most, before + (68U << 20U));
 }
 
+TEST(Host, KeepsNoMemoryForTheIdentitiesOfDeadClosures) {
+  const std::size_t before = resident_bytes();
+  Embedded runtime;
+  for (int i = 0; i < 3'000'000; ++i)
+    identity(runtime.mutator, workloads::range(runtime.mutator, 1, 1));
+  EXPECT_LT(resident_bytes(), before + (20U << 20U));
+}
+
 TEST(Host, CanHaveAThousandHeapsAtOnce) {
   const std::size_t before = resident_bytes();
   std::deque<thunkery::Heap> heaps;
