@@ -126,11 +126,10 @@ void HeapCore::find_ambiguous_roots(Extent extent) {
 
 void HeapCore::run_collection(Extent extent) {
   if (options.protect) extent = std::max(extent, Extent::major);
-  std::size_t mutators = 0;
-  world.for_each([&](MutatorCore& mutator) {
-    mutator.give_up_area();
-    ++mutators;
-  });
+  const std::size_t mutators = world.size();
+  std::size_t lane = 0;
+  world.for_each(
+      [&](MutatorCore& mutator) { mutator.give_up_area({.index = lane++, .count = mutators}); });
   if (mutators == 1 && generations.remembered.is_shared) set_shared(false);
   sizing.set_mutators(mutators);
   generations.pinning.close();
@@ -191,7 +190,7 @@ Statistics HeapCore::statistics() const {
   const Attachment* self = world.of_this_thread();
   const std::scoped_lock lock{mutex};
   Statistics now = counters;
-  if (self != nullptr) now.allocated_bytes += self->mutator.unpublished_bytes();
+  if (self != nullptr) now.allocated_bytes += self->mutator.uncounted_bytes();
   now.reused_hole_bytes = generations.promotion.reused_bytes() + generations.pinning.reused_bytes();
   now.live_bytes = sizing.live_bytes();
   now.footprint_bytes = pool.footprint();

@@ -30,6 +30,7 @@ set(suite_sources
   gc/major_test.cpp
   gc/options_test.cpp
   gc/pinning_test.cpp
+  gc/pool_test.cpp
   gc/roots_test.cpp
   gc/sizing_test.cpp
   gc/stack_test.cpp

@@ -53,9 +53,11 @@ BlockPool::~BlockPool() {
   std::for_each(chunks_.begin(), chunks_.end(), unmap);
 }
 
-Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling) noexcept {
+Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling,
+                          Lane* preferred) noexcept {
   if (charged_bytes() + count * block_size > bytes_under(ceiling)) return nullptr;
-  Address start = find_run(count);
+  Address start = preferred != nullptr && count == 1 ? find_block(*preferred) : 0;
+  if (start == 0) start = find_run(count);
   if (start == 0) {
     system_refused_ = grow(chunks_for(count * block_size)) == 0;
     if (system_refused_) return nullptr;
@@ -134,6 +136,21 @@ void BlockPool::charge(std::size_t bytes_before, std::size_t bytes_now) noexcept
   if (bytes_now <= bytes_before) return;
   shrink();
   peak_footprint_ = std::max(peak_footprint_, footprint());
+}
+
+Address BlockPool::find_block(Lane& lane) {
+  if (lane.count == 1) return 0;
+  const auto found = std::find_if(at_or_above(chunks_, std::max(lane.from, first_free_)),
+                                  chunks_.end(), [&](const Chunk* chunk) {
+                                    return chunk->start / chunk_size % lane.count == lane.index &&
+                                           chunk->free_blocks != 0 && chunk->discarded_blocks == 0;
+                                  });
+  lane.from = found == chunks_.end() ? UINTPTR_MAX : (*found)->start;
+  return found == chunks_.end()
+             ? 0
+             : (*found)
+                   ->blocks[static_cast<std::size_t>(std::countr_zero((*found)->free_blocks))]
+                   .start;
 }
 
 Address BlockPool::find_run(std::size_t count) {

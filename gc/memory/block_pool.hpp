@@ -16,6 +16,15 @@ enum class Ceiling : std::size_t {};
 
 constexpr std::size_t bytes_under(Ceiling ceiling) { return static_cast<std::size_t>(ceiling); }
 
+/// One mutator's share of the chunks: each whose number is `index` modulo `count`. A block that
+/// goes back to the thread that filled it last is still in that processor's cache.
+struct Lane {
+  std::size_t index = 0;
+  std::size_t count = 1;
+  /// No chunk of the lane below this has a free block.
+  Address from = 0;
+};
+
 /// Hands out the lowest free blocks first, so that a nursery reuses memory that is still in the
 /// cache, and use gathers in as few chunks as it can.
 class BlockPool {
@@ -47,7 +56,8 @@ class BlockPool {
 
   /// The first of `count` adjacent blocks, with clear bitmaps and arbitrary contents. Null if
   /// that would pass the ceiling or the pool's limit, or if the system refuses.
-  [[nodiscard]] Block* acquire(std::size_t count, BlockUse use, Ceiling ceiling) noexcept;
+  [[nodiscard]] Block* acquire(std::size_t count, BlockUse use, Ceiling ceiling,
+                               Lane* preferred = nullptr) noexcept;
   /// Requires that none of the run's slots is remembered.
   void release(Block& first) noexcept;
 
@@ -96,6 +106,7 @@ class BlockPool {
   }
 
   Address find_run(std::size_t count);
+  Address find_block(Lane& lane);
   /// Returns where they start, or 0.
   Address grow(std::size_t count);
   bool grow_ahead();

@@ -65,15 +65,30 @@ void MutatorCore::sample(Address start, std::size_t bytes) {
 
 Address MutatorCore::claim_in_nursery(std::size_t bytes) {
   if (registers_.hp + bytes > area_end_) {
-    obtain(block_size, [&](Ceiling ceiling) {
-      Block* block = add_to_nursery(1, BlockUse::small, ceiling);
-      if (block == nullptr) return Address{0};
-      publish_area();
-      set_area(block);
-      return block->start;
-    });
+    occupy_area();
+    if (next_areas_.empty())
+      obtain(block_size, [&](Ceiling ceiling) { return take_next_areas(ceiling); });
+    set_area(next_areas_.pop_front());
   }
   return std::exchange(registers_.hp, registers_.hp + bytes);
+}
+
+// With company, the pool's lock and counters are mostly in another processor's cache, so a busy
+// mutator takes several blocks at a time.
+Address MutatorCore::take_next_areas(Ceiling ceiling) {
+  count_allocation(0);
+  constexpr std::uint64_t most = 8;
+  const std::uint64_t share =
+      std::min<std::uint64_t>(allocated_, heap_.sizing.nursery_bytes() / lane_.count);
+  const bool is_routine = lane_.count > 1 && ceiling == heap_.sizing.trigger();
+  const std::uint64_t wanted =
+      is_routine ? std::clamp<std::uint64_t>(share / (16 * block_size), 1, most) : 1;
+  while (next_areas_.size() < wanted) {
+    Block* block = add_to_nursery(1, BlockUse::small, ceiling);
+    if (block == nullptr) break;
+    next_areas_.push_back(*block);
+  }
+  return next_areas_.empty() ? 0 : (*next_areas_.begin()).start;
 }
 
 Address MutatorCore::claim_large(std::size_t bytes) {
@@ -100,7 +115,7 @@ Address MutatorCore::claim_pinned(std::size_t bytes) {
 }
 
 Block* MutatorCore::add_to_nursery(std::size_t blocks, BlockUse use, Ceiling ceiling) {
-  Block* block = heap_.pool.acquire(blocks, use, ceiling);
+  Block* block = heap_.pool.acquire(blocks, use, ceiling, &lane_);
   if (block != nullptr) {
     block->set_state(BlockState::young);
     heap_.generations.nursery.push_back(*block);
@@ -273,20 +288,26 @@ void MutatorCore::look_at_poll_event() {
 }
 
 void MutatorCore::count_allocation(std::size_t bytes) {
-  heap_.counters.allocated_bytes += bytes;
   allocated_ += bytes;
+  heap_.counters.allocated_bytes += allocated_ - std::exchange(counted_, allocated_);
+}
+
+void MutatorCore::occupy_area() {
+  if (area_ == nullptr) return;
+  area_->occupy(published_, registers_.hp);
+  allocated_ += registers_.hp - std::exchange(published_, registers_.hp);
 }
 
 void MutatorCore::publish_area() {
-  if (area_ == nullptr) return;
-  area_->occupy(published_, registers_.hp);
-  count_allocation(unpublished_bytes());
-  published_ = registers_.hp;
+  occupy_area();
+  count_allocation(0);
 }
 
-void MutatorCore::give_up_area() {
+void MutatorCore::give_up_area(Lane lane) {
   publish_area();
   set_area(nullptr);
+  next_areas_ = {};
+  lane_ = lane;
 }
 
 void MutatorCore::set_area(Block* block) {

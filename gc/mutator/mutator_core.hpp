@@ -60,13 +60,14 @@ class MutatorCore {
 
   /// Records in its block's bitmap what has been allocated in the area so far.
   void publish_area();
-  /// Publishes, and leaves the next allocation to the slow path.
-  void give_up_area();
+  /// Publishes, and leaves the next allocation to the slow path, which will prefer that lane.
+  void give_up_area(Lane lane);
   /// Shows the values that slow paths are keeping alive for their callers.
   void visit_kept(RootVisitor& visitor) const;
   void visit_native_stack(NativeStack::Visit visit);
 
-  [[nodiscard]] std::size_t unpublished_bytes() const { return registers_.hp - published_; }
+  /// What it has allocated and not yet added to the heap's counter.
+  [[nodiscard]] std::uint64_t uncounted_bytes() const { return allocated_bytes() - counted_; }
   [[nodiscard]] MutatorId id() const { return attachment_.id; }
   [[nodiscard]] pid_t thread_id() const { return attachment_.system_id; }
   [[nodiscard]] Mutator& mutator() const { return mutator_; }
@@ -88,6 +89,10 @@ class MutatorCore {
   Address claim_large(std::size_t bytes);
   Address claim_pinned(std::size_t bytes);
   Block* add_to_nursery(std::size_t blocks, BlockUse use, Ceiling ceiling);
+  /// Returns where the first starts, or 0.
+  Address take_next_areas(Ceiling ceiling);
+  /// Needs no lock, since the block is this mutator's own.
+  void occupy_area();
   void set_area(Block* block);
   /// For `stress` and for observers.
   void collect_if_asked();
@@ -96,7 +101,9 @@ class MutatorCore {
   void look_at_poll_event();
   [[noreturn, gnu::cold]] void report_use_from_outside(const char* use);
   void show_fresh_memory(Address start, std::size_t bytes);
-  [[nodiscard]] std::uint64_t allocated_bytes() const { return allocated_ + unpublished_bytes(); }
+  [[nodiscard]] std::uint64_t allocated_bytes() const {
+    return allocated_ + (registers_.hp - published_);
+  }
 
   Mutator& mutator_;
   detail::Registers& registers_;
@@ -116,6 +123,10 @@ class MutatorCore {
   Address published_ = 0;
   /// By this mutator, up to `published_`.
   std::uint64_t allocated_ = 0;
+  std::uint64_t counted_ = 0;
+  /// Empty blocks of the nursery.
+  BlockQueue next_areas_;
+  Lane lane_;
 
   std::optional<std::uint64_t> poll_frequency_;
   std::uint64_t next_poll_ = 0;

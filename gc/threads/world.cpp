@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <stdexcept>
+#include "gc/system/cpus.hpp"
 #include "gc/threads/spin.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
@@ -86,8 +87,10 @@ void World::wait_for_resumption(Lock& lock, Attachment* self, bool is_reentering
   if (self != nullptr) self->registers.is_inside.store(0);
   ++parked_;
   changed_.notify_all();
+  // Most minor collections are over by then. Spinning must not take the collector's processor.
+  const std::chrono::microseconds patience{attached_.size() <= usable_cpus() ? 250 : 0};
   lock.unlock();
-  spin_until([&] { return !is_stopping_.load(std::memory_order_relaxed); });
+  spin_until([&] { return !is_stopping_.load(std::memory_order_relaxed); }, patience);
   lock.lock();
   changed_.wait(lock, [&] { return !is_stopping_; });
   if (self != nullptr) self->registers.is_inside.store(1);

@@ -24,7 +24,7 @@ class Heap {
 
   /// The options in force, with the environment applied.
   [[nodiscard]] const Options& options() const;
-  /// Any thread may ask. What other threads have allocated is counted a block at a time.
+  /// Any thread may ask. What other threads have allocated is counted up to 256 KiB late.
   [[nodiscard]] Statistics statistics() const;
   /// It is called at the end of each collection, while all threads are stopped, so it may use
   /// nothing of the heap but statistics(). An empty function removes it.

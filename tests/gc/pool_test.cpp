@@ -1,0 +1,48 @@
+#include <sys/mman.h>
+
+#include <thread>
+
+#include "closures/address_space.hpp"
+#include "gc/memory/block_pool.hpp"
+#include "gc/threads/helpers.hpp"
+#include "tests/support/fixture.hpp"
+
+namespace thunkery::test {
+namespace {
+
+TEST(Pool, LanesShareNoChunkUntilOneRunsOut) {
+  Heap owner{options_from("")};
+  constexpr gc::Ceiling all{4 * gc::chunk_size};
+  gc::BlockPool pool{owner.core(), all, gc::Ceiling{0}, all};
+  pool.release(*pool.acquire(4 * gc::blocks_per_chunk, gc::BlockUse::large, all));
+  gc::Lane odd{.index = 1, .count = 2};
+  for (std::size_t i = 0; i < 4 * gc::blocks_per_chunk; ++i) {
+    const gc::Block* block = pool.acquire(1, gc::BlockUse::small, all, &odd);
+    ASSERT_NE(block, nullptr);
+    ASSERT_EQ(block->start / gc::chunk_size % 2, i < 2 * gc::blocks_per_chunk ? 1U : 0U);
+  }
+}
+
+TEST(Pool, AHelperFaultsChunksInAndChangesNoByte) {
+  const Address start = map_chunks(3, Pages::small);
+  const auto is_resident = [&](std::size_t chunk) {
+    unsigned char page = 0;
+    return mincore(pointer_to<void>(start + chunk * gc::chunk_size), 1, &page) == 0 &&
+           page % 2 == 1;
+  };
+  fault_in(start, 1);
+  if (is_resident(0)) {
+    *pointer_to<int>(start) = 42;
+    gc::Helpers::fault_in_ahead(start, 2);
+    while (!is_resident(1)) std::this_thread::yield();
+    gc::Helpers::stop_faulting_in();
+    EXPECT_EQ(*pointer_to<int>(start), 42);
+    EXPECT_FALSE(is_resident(2));
+    return unmap_chunks(start, 3);
+  }
+  unmap_chunks(start, 3);
+  GTEST_SKIP() << "this kernel has no MADV_POPULATE_WRITE";
+}
+
+}  // namespace
+}  // namespace thunkery::test
