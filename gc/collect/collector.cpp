@@ -113,7 +113,9 @@ void Collector::sweep(BlockList& condemned, Outcome& outcome) {
   }
   model_.learn();
   outcome.aged_forecast = model_.forecast(heap_.generations.aged);
-  if (traces_old(outcome.extent)) outcome.old_forecast = model_.forecast(heap_.generations.old);
+  // So that the next major collection has the to-space to empty what it will find sparse.
+  if (traces_old(outcome.extent) || heap_.generations.old.bytes() / 16 < outcome.nursery)
+    outcome.old_forecast = model_.forecast(heap_.generations.old);
 }
 
 void Collector::keep(Block& block, std::size_t marked_words) {

@@ -53,9 +53,9 @@ struct Outcome {
   std::size_t old_survivors = 0;
   /// The nursery's survivors that were in sparse blocks: what to-space was wanted for.
   std::size_t sparse_survivors = 0;
-  /// For the aged blocks, and after a major collection the old ones, as they are left.
+  /// For the blocks as they are left. A small minor collection does not look at the old ones.
   Forecast aged_forecast{};
-  Forecast old_forecast{};
+  std::optional<Forecast> old_forecast{};
   /// Stack frames and remembered slots.
   std::size_t roots = 0;
   std::size_t external_roots = 0;

@@ -91,9 +91,12 @@ Plan Sizing::plan(Extent extent, const BlockPool& pool) const {
 void Sizing::update(const Outcome& outcome, const Occupancy& now) {
   promoted_in_place_last_ = outcome.extent == Extent::promote_in_place;
   allocated_since_major_ += outcome.nursery;
+  // Old blocks stop being sparse as promotion fills their holes.
+  const double still_sparse = std::min(ratio(now.holes, old_forecast_.freed), 1.0);
+  old_forecast_ = outcome.old_forecast.value_or(Forecast{scaled(old_forecast_.copied, still_sparse),
+                                                         std::min(old_forecast_.freed, now.holes)});
   if (traces_old(outcome.extent)) {
     live_ = outcome.old_survivors + outcome.young_survivors() + now.besides_closures;
-    old_forecast_ = outcome.old_forecast;
     std::shift_right(recent_peaks_.begin(), recent_peaks_.end(), 1);
     recent_peaks_.front() = live_ + outcome.external_roots;
     allocated_since_major_ = 0;
@@ -166,9 +169,7 @@ void Sizing::set_allowance(const Occupancy& now) {
 std::size_t Sizing::largest_nursery(const Occupancy& now) const {
   constexpr double margin = 1.2;
   const std::size_t room = minus(allowance_, now.used);
-  // Old blocks stop being sparse as promotion fills their holes.
-  const double still_sparse = std::min(ratio(now.holes, old_forecast_.freed), 1.0);
-  const std::size_t older = last_.aged_forecast.copied + scaled(old_forecast_.copied, still_sparse);
+  const std::size_t older = last_.aged_forecast.copied + old_forecast_.copied;
   const std::size_t left = minus(room, scaled(older, margin));
 
   // The nursery's own survivors may grow with it, or stay as they were. Allow for either.

@@ -111,10 +111,13 @@ class Sizing {
   std::array<std::size_t, 4> recent_peaks_{};
   std::size_t room_after_major_ = 0;
   std::uint64_t allocated_since_major_ = 0;
-  Forecast old_forecast_;
+
   /// Near `max-heap`, with more free space in holes than in blocks. There is no to-space to
   /// compact with, so minor collections fill the holes instead.
   bool cramped_ = false;
+
+  /// From the latest collection that looked.
+  Forecast old_forecast_;
 
   // From the latest collection that traced.
   Outcome last_{.extent = Extent::minor};

@@ -38,6 +38,7 @@ enum class Cohort : std::uint8_t {
   oldest_in_nursery = 24,
   aged,
   promoted,  ///< old, and filled since the last major collection
+  refilled,  ///< the same, but only in its holes
   settled,   ///< old, and left alone since that collection marked it
 };
 

@@ -16,7 +16,8 @@ Block* BlockSupply::take(std::size_t words, Ceiling ceiling) {
     block->set_state(to_.state);
     to_.generation.push_back(*block);
   }
-  block->cohort = to_.cohort;
+  block->cohort = block->cohort > Cohort::promoted && block->occupied_words != 0 ? Cohort::refilled
+                                                                                 : to_.cohort;
   block->parents_first = to_.use != BlockUse::pinned;
   return block;
 }

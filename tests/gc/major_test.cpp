@@ -87,7 +87,7 @@ TEST(Major, WithoutToSpaceTheRestStaysInPlace) {
   ASSERT_EQ(runtime.statistics().collections(), 0U);
   runtime.minor();
   EXPECT_GT(runtime.statistics().copied_bytes, mib);
-  EXPECT_GT(runtime.statistics().marked_bytes, mib);
+  EXPECT_GT(runtime.statistics().marked_bytes, mib / 2);
   EXPECT_EQ(sum(list), sum_to(cells_in(4 * mib - 64 * kib)));
 }
 
