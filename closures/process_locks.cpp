@@ -8,7 +8,7 @@
 namespace thunkery::inline THUNKERY_VARIANT {
 namespace {
 
-constinit std::array<std::mutex, static_cast<std::size_t>(ProcessLock::chunk_map) + 1>
+constinit std::array<std::mutex, static_cast<std::size_t>(ProcessLock::backtrace) + 1>
     process_locks;
 
 [[gnu::constructor(101)]] void hold_process_locks_across_forks() {

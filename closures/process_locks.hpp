@@ -15,7 +15,9 @@ enum class ProcessLock {
   registries,
   permanent_memory,
   low_region,
-  chunk_map
+  chunk_map,
+  system_limits,
+  backtrace
 };
 
 [[nodiscard]] std::scoped_lock<std::mutex> hold(ProcessLock lock);

@@ -89,7 +89,9 @@ Info enrol(const void* end) {
 }
 
 Info register_readable(const void* end) {
-  refuse_if(displacement_of(address_of(end)).value_or(""), end);
+  // A table in data ends where the next object begins, and that may well have been displaced.
+  const std::optional<std::string> displacement = displacement_of(address_of(end));
+  if (displacement && !name_of_unregistered_table(address_of(end))) refuse_if(*displacement, end);
   keep_loaded(address_of(end));
   const InfoTable& table = table_before(end);
   refuse_if(fault_in(table), end);

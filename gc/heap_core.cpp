@@ -10,6 +10,7 @@
 
 #include "closures/address_space.hpp"
 #include "closures/errors.hpp"
+#include "closures/uncancellable.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/options.hpp"
 
@@ -41,6 +42,7 @@ HeapCore::~HeapCore() {
 }
 
 void HeapCore::end_observation() noexcept {
+  const Uncancellable uncancellable;
   const std::scoped_lock lock{mutex};
   if (std::exchange(observation_has_ended_, true)) return;
   for (const auto& observer : observers) {
@@ -72,6 +74,7 @@ void HeapCore::set_shared(bool is_shared) {
 void HeapCore::collect(Extent extent) {
   run_collection(extent);
   pool.set_target(sizing.allowance());
+  if (!sizing.is_exhausted(occupancy()) && !pool.system_refused()) note_room();
 }
 
 void HeapCore::collect_afresh() {
@@ -107,11 +110,16 @@ Address HeapCore::collect_until(std::size_t bytes, absl::FunctionRef<Address(Cei
         if (traces_old(extent) && bytes > block_size) {
           sizing.raise_peak(sizing.live_bytes() + bytes, occupancy());
         }
+        note_room();
         return address;
       }
     }
     if (last_chance) throw_exhausted(bytes, true);
   }
+}
+
+void HeapCore::note_room() {
+  world.for_each([](MutatorCore& mutator) { mutator.note_room(); });
 }
 
 void HeapCore::find_ambiguous_roots(Extent extent) {

@@ -107,6 +107,7 @@ class HeapCore {
   [[nodiscard]] bool has_finalizers_due() const {
     return !ephemerons.due.empty() || resources.has_dead();
   }
+  void note_room();
   void set_shared(bool is_shared);
   void find_ambiguous_roots(Extent extent);
   void run_collection(Extent extent);

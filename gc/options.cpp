@@ -299,6 +299,9 @@ Options gc::effective_options(const Options& given) {
   // secure_getenv: whoever runs a set-user-ID program does not get to configure it.
   const char* text = given.use_environment ? secure_getenv("THUNKERY_OPTIONS") : nullptr;
   Options options = text == nullptr ? checked : read_over(checked, text, "in THUNKERY_OPTIONS, ");
+  // Whoever sets an interval wants the samples.
+  if (options.census_interval != 0 && options.census.empty()) options = options.with("census");
+  if (options.profile_interval != 0 && options.profile.empty()) options = options.with("profile");
   // A program that asks for it has no other roots.
   options.conservative |= given.conservative;
   return options;

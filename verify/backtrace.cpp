@@ -1,18 +1,34 @@
 #include "verify/backtrace.hpp"
 #include <absl/strings/match.h>
 #include <absl/strings/str_format.h>
+#include <execinfo.h>
+#include <link.h>
 #ifdef THUNKERY_LIBUNWIND
 #define UNW_LOCAL_ONLY
 #include <libunwind.h>
-#define THUNKERY_BACKTRACE unw_backtrace
-#else
-#include <execinfo.h>
-#define THUNKERY_BACKTRACE ::backtrace
 #endif
 #include <algorithm>
+#include "closures/process_locks.hpp"
+#include "closures/uncancellable.hpp"
 #include "verify/names.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
+
+namespace {
+
+int walk_stack(void** buffer, int size) {
+#ifdef THUNKERY_LIBUNWIND
+  // libunwind is fast because it remembers each address's frame, and nothing makes it forget those
+  // of a library that has been unloaded.
+  const auto has_unloaded = [](dl_phdr_info* info, std::size_t /*size*/, void* /*data*/) {
+    return info->dlpi_subs != 0 ? 1 : -1;
+  };
+  if (dl_iterate_phdr(has_unloaded, nullptr) < 0) return unw_backtrace(buffer, size);
+#endif
+  return ::backtrace(buffer, size);
+}
+
+}  // namespace
 
 Backtrace capture_backtrace() noexcept {
   Backtrace backtrace{};
@@ -21,8 +37,11 @@ Backtrace capture_backtrace() noexcept {
 }
 
 std::span<void*> capture_backtrace(std::span<void*> buffer) noexcept {
+  const Uncancellable uncancellable;
+  // Both unwinders have locks of their own, which a fork must not find held.
+  const auto lock = hold(ProcessLock::backtrace);
   return buffer.first(
-      static_cast<std::size_t>(THUNKERY_BACKTRACE(buffer.data(), static_cast<int>(buffer.size()))));
+      static_cast<std::size_t>(walk_stack(buffer.data(), static_cast<int>(buffer.size()))));
 }
 
 // The instruction after a call may belong to the next function.

@@ -40,6 +40,7 @@ std::strong_ordering detail::compare(Value a, Value b) {
 
 Value detail::add(Mutator& mutator, std::span<Value> operands, bool subtract) {
   const mp_size_t size = std::max(Operand{operands[0]}.size, Operand{operands[1]}.size);
+  if (size == 0) return Value::integer(0);
   Result result{mutator, size + 1};
   const Operand a{operands[0]};
   Operand b{operands[1]};
@@ -49,8 +50,10 @@ Value detail::add(Mutator& mutator, std::span<Value> operands, bool subtract) {
   const bool a_is_larger = same_sign ? a.size >= b.size : std::is_gteq(compare_magnitudes(a, b));
   const Operand& larger = a_is_larger ? a : b;
   const Operand& smaller = a_is_larger ? b : a;
-  result.limbs()[size] = (same_sign ? mpn_add : mpn_sub)(result.limbs(), larger.limbs, larger.size,
-                                                         smaller.limbs, smaller.size);
+  // GMP takes no size of 0, and a zero has a limb to show.
+  result.limbs()[size] =
+      (same_sign ? mpn_add : mpn_sub)(result.limbs(), larger.limbs, larger.size, smaller.limbs,
+                                      std::max<mp_size_t>(smaller.size, 1));
   return result.finish(larger.negative);
 }
 
@@ -78,6 +81,8 @@ Value detail::divide(Mutator& mutator, std::span<Value> operands, thk_division d
   const mp_size_t dividend_size = Operand{operands[0]}.size;
   const mp_size_t remainder_size = Operand{operands[1]}.size;
   if (remainder_size == 0) throw std::domain_error{"thunkery: division by zero"};
+  // GMP lets no two arguments overlap.
+  if (operands[0] == operands[1]) return Value::integer(wants_quotient ? 1 : 0);
   if (wants_quotient && remainder_size > 16) return quotient_alone(mutator, operands, rounds_down);
   // With a limb to spare, for rounding down.
   const mp_size_t quotient_size = std::max<mp_size_t>(dividend_size - remainder_size + 1, 0) + 1;

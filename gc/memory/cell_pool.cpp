@@ -1,4 +1,5 @@
 #include "gc/memory/cell_pool.hpp"
+#include <cstring>
 #include <utility>
 #include "gc/memory/chunk_map.hpp"
 
@@ -32,11 +33,35 @@ void CellPool::release(Address cell) {
   ++released_since_trim_;
 }
 
-void CellPool::release_empty_blocks() {
+void CellPool::keep_free_cells_if(absl::FunctionRef<bool(const Block&)> is_kept) {
   for (Address cell = std::exchange(first_free_, 0); cell != 0;) {
     const Address current = std::exchange(cell, next_free(cell));
-    if (block_of(current).occupied_words != 0) add_to_free_list(current);
+    if (is_kept(block_of(current))) add_to_free_list(current);
   }
+}
+
+void CellPool::compact(absl::FunctionRef<void(absl::FunctionRef<Address(Address)>)> for_each_cell) {
+  // The first few blocks stay, and are pinned meanwhile to say so.
+  std::size_t room = 0;
+  for (Block& block : blocks_) {
+    block.pins = room < in_use_ ? 1 : 0;
+    room += block_size / cell_bytes_;
+  }
+  keep_free_cells_if([](const Block& block) { return block.pins != 0; });
+  for_each_cell([&](Address cell) {
+    if (block_of(cell).pins != 0) return cell;
+    const Address copy = acquire(Ceiling{0});
+    std::memcpy(pointer_to<void>(copy), pointer_to<void>(cell), cell_bytes_);
+    --block_of(cell).occupied_words;
+    --in_use_;
+    return copy;
+  });
+  for (Block& block : blocks_) block.pins = 0;
+  release_empty_blocks();
+}
+
+void CellPool::release_empty_blocks() {
+  keep_free_cells_if([](const Block& block) { return block.occupied_words != 0; });
   BlockList all = std::exchange(blocks_, {});
   while (Block* block = all.pop_front()) {
     block->occupied_words != 0 ? blocks_.push_back(*block) : pool_.release(*block);

@@ -1,6 +1,7 @@
 // Cells of one size, cut from blocks. They never move, and are freed one by one.
 #pragma once
 
+#include <absl/functional/function_ref.h>
 #include <cstddef>
 #include "gc/memory/block_pool.hpp"
 
@@ -22,11 +23,21 @@ class CellPool {
   /// The same, if enough cells have come free to pay for looking.
   void trim();
 
+  /// Whether a quarter of the blocks would do, and several would come free.
+  [[nodiscard]] bool is_sparse() const {
+    return in_use_ * cell_bytes_ + block_size < blocks_.bytes() / 4;
+  }
+  /// `for_each_cell(relocate)` must call `relocate(Address)` on each cell in use, which returns
+  /// where that now is.
+  void compact(absl::FunctionRef<void(absl::FunctionRef<Address(Address)>)> for_each_cell);
+
   [[nodiscard]] Address first_free() const { return first_free_; }
   [[nodiscard]] std::size_t in_use() const { return in_use_; }
   [[nodiscard]] const BlockList& blocks() const { return blocks_; }
 
  private:
+  /// Takes the free cells of other blocks off the list.
+  void keep_free_cells_if(absl::FunctionRef<bool(const Block&)> is_kept);
   void add_to_free_list(Address cell);
 
   BlockPool& pool_;

@@ -1,6 +1,7 @@
 #include "gc/mutator/mutator_core.hpp"
 #include <absl/cleanup/cleanup.h>
 #include <algorithm>
+#include <cerrno>
 #include <utility>
 #include "closures/errors.hpp"
 #include "gc/mutator/signals.hpp"
@@ -14,6 +15,12 @@ namespace {
 constexpr Address no_area = word_size;
 /// Under `stress`, every so many collections is a major one.
 constexpr std::size_t stressed_major_period = 16;
+
+/// A primitive may allocate, or come back from a foreign call, before it reads errno.
+struct KeptErrno {
+  ~KeptErrno() { errno = before; }
+  int before = errno;
+};
 
 }  // namespace
 
@@ -40,6 +47,7 @@ MutatorCore::~MutatorCore() {
 }
 
 Address MutatorCore::claim(std::size_t bytes, Placement placement) {
+  const KeptErrno kept;
   stop_if_asked();
   collect_if_asked();
   const Address start = bytes > max_small_size           ? claim_large(bytes)
@@ -138,6 +146,7 @@ void MutatorCore::report_use_from_outside(const char* use) {
 }
 
 Address MutatorCore::grow_stack(std::size_t bytes) {
+  const KeptErrno kept;
   require_inside("a Root or a call of the trampoline");
   const Address top = machine_.stack().make_room(bytes, heap_.max_capacity);
   if (top == 0) heap_.throw_exhausted(block_size, false);
@@ -145,6 +154,7 @@ Address MutatorCore::grow_stack(std::size_t bytes) {
 }
 
 Address MutatorCore::grow_stack_or_collect(std::size_t bytes) {
+  const KeptErrno kept;
   require_inside("a push");
   stop_if_asked();
   collect_if_asked();
@@ -191,9 +201,7 @@ Address MutatorCore::obtain(std::size_t bytes, Attempt attempt) {
 
 Address MutatorCore::collect_until(std::size_t bytes, Attempt attempt) {
   try {
-    const Address address = heap_.collect_until(bytes, attempt);
-    handler_blocks_left_.reset();
-    return address;
+    return heap_.collect_until(bytes, attempt);
   } catch (const HeapExhausted&) {
     if (!handler_blocks_left_) handler_blocks_left_ = Sizing::handler_blocks;
     throw;
@@ -250,6 +258,7 @@ void MutatorCore::visit_native_stack(NativeStack::Visit visit) {
 
 void MutatorCore::stop_if_asked(bool is_reentering) {
   if (!limit().is_due(Reason::stop)) return;
+  const KeptErrno kept;
   heap_.world.park(attachment_, is_reentering);
   restore_limit();
 }

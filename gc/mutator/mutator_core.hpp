@@ -62,6 +62,8 @@ class MutatorCore {
   void publish_area();
   /// Publishes, and leaves the next allocation to the slow path, which will prefer that lane.
   void give_up_area(Lane lane);
+  /// The heap is not exhausted.
+  void note_room() { handler_blocks_left_.reset(); }
   /// Shows the values that slow paths are keeping alive for their callers.
   void visit_kept(RootVisitor& visitor) const;
   void visit_native_stack(NativeStack::Visit visit);

@@ -59,7 +59,15 @@ Ref<Resource> detail::new_resource(Mutator& mutator, std::span<Value> /*nothing*
   absl::Cleanup release_on_failure = [&] { release(data); };
   gc::HeapCore& heap = mutator.heap().core();
   make_way_for(mutator, bytes);
-  const Ref<Resource> resource = make<Resource>(mutator, data, nullptr);
+  Ref<Resource> resource;
+  try {
+    resource = make<Resource>(mutator, data, nullptr);
+  } catch (const HeapExhausted&) {
+    // The records of those that have just been found dead may be what fills the heap.
+    if (!heap.resources.release_dead()) throw;
+    mutator.core().collect(gc::Extent::major);
+    resource = make<Resource>(mutator, data, nullptr);
+  }
   gc::ResourceRecord* record = heap.resources.add(resource, data, release, heap.max_capacity);
   if (record == nullptr) heap.throw_exhausted(gc::block_size, false);
   std::move(release_on_failure).Cancel();

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "closures/process_locks.hpp"
+#include "closures/uncancellable.hpp"
 #include "gc/options.hpp"
 #include "gc/system/cgroups.hpp"
 #include "gc/system/kernel_file.hpp"
@@ -45,10 +47,12 @@ MemoryLimit limit_within(const SystemMemory& memory) {
 MemoryLimit limit_for(const Options& options) {
   if (options.max_heap != 0) return {options.max_heap};
   // Read once, since that takes far longer than making a heap.
-  static const SystemMemory fixed{bytes_in_pages(sysconf(_SC_PHYS_PAGES)),
-                                  cgroup_memory_limit("/")};
+  static constinit std::optional<SystemMemory> fixed;
+  const auto lock = hold(ProcessLock::system_limits);
+  const Uncancellable uncancellable;
+  if (!fixed) fixed = {bytes_in_pages(sysconf(_SC_PHYS_PAGES)), cgroup_memory_limit("/")};
   return limit_within(
-      {fixed.physical, fixed.cgroup, left_under(RLIMIT_AS, 1), left_under(RLIMIT_DATA, 6)});
+      {fixed->physical, fixed->cgroup, left_under(RLIMIT_AS, 1), left_under(RLIMIT_DATA, 6)});
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 #include "closures/side_memory.hpp"
+#include "closures/uncancellable.hpp"
 #include "gc/threads/spin.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
@@ -12,15 +13,16 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 namespace {
 
 // Never destroyed, since the threads outlive main.
-Helpers& the_helpers() {
-  alignas(Helpers) static std::array<std::byte, sizeof(Helpers)> storage;
-  static Helpers* const helpers = [] {
-    // The child has none of the threads, and one of them may have held the mutex.
-    pthread_atfork(nullptr, nullptr, [] { new (storage.data()) Helpers; });
-    return new (storage.data()) Helpers;
-  }();
-  return *helpers;
+alignas(Helpers) std::array<std::byte, sizeof(Helpers)> helpers_storage;
+
+// Before any thread can fork. A child has none of the threads, and one may have held the mutex.
+[[gnu::constructor(101)]] void make_helpers_for_each_process() {
+  const auto make = [] { new (helpers_storage.data()) Helpers; };
+  make();
+  pthread_atfork(nullptr, nullptr, make);
 }
+
+Helpers& the_helpers() { return *std::launder(reinterpret_cast<Helpers*>(helpers_storage.data())); }
 
 }  // namespace
 
@@ -62,6 +64,7 @@ void Helpers::fault_in_ahead(Address start, std::size_t chunks) noexcept {
 }
 
 void Helpers::stop_faulting_in() noexcept {
+  const Uncancellable uncancellable;
   Helpers& helpers = the_helpers();
   std::unique_lock lock{helpers.mutex_};
   helpers.chunks_ahead_ = 0;

@@ -42,6 +42,7 @@ std::size_t IdentityTable::sweep(Extent extent) {
     }
   });
   traces_old(extent) ? cells_.release_empty_blocks() : cells_.trim();
+  if (traces_old(extent) && cells_.is_sparse()) compact();
   const std::size_t enough = std::bit_ceil(std::max(2 * cells_.in_use(), fewest_buckets));
   if (traces_old(extent) && enough <= buckets_.size() / 8) {
     try {
@@ -70,6 +71,17 @@ void IdentityTable::unlink(const Record& record) {
   Record** from = &buckets_[bucket_of(record.closure)];
   while (*from != &record) from = &(*from)->next_in_bucket;
   *from = record.next_in_bucket;
+}
+
+void IdentityTable::compact() {
+  std::fill(buckets_.begin(), buckets_.end(), nullptr);
+  cells_.compact([&](auto relocate) {
+    std::exchange(records_, {}).drain([&](Record& record) {
+      Record& moved = *pointer_to<Record>(relocate(address_of(&record)));
+      link(moved);
+      records_.add(moved);
+    });
+  });
 }
 
 void IdentityTable::resize(std::size_t buckets) {

@@ -39,6 +39,7 @@ class IdentityTable {
   void unlink(const Record& record);
   static constexpr std::size_t fewest_buckets = 64;
 
+  void compact();
   void resize(std::size_t buckets);
 
   BlockPool& pool_;

@@ -59,8 +59,9 @@ void ResourceTable::sweep(Extent extent) {
   if (traces_old(extent)) live_at_last_major_ = live;
 }
 
-void ResourceTable::release_dead() noexcept {
+bool ResourceTable::release_dead() noexcept {
   std::unique_lock lock{mutex_};
+  const bool had_dead = has_dead();
   while (const ResourceRecord* dead = dead_.pop()) {
     const ResourceRecord record = *dead;
     cells_.release(address_of(dead));
@@ -69,6 +70,7 @@ void ResourceTable::release_dead() noexcept {
     if (record.release != nullptr) record.release(record.data);
     lock.lock();
   }
+  return had_dead;
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -43,7 +43,8 @@ class ResourceTable {
   void sweep(Extent extent);
   void promote_all() { records_.promote_all(); }
   [[nodiscard]] bool has_dead() const { return !dead_.empty(); }
-  void release_dead() noexcept;
+  /// False if there were none.
+  bool release_dead() noexcept;
 
   [[nodiscard]] const CellPool& cells() const { return cells_; }
   [[nodiscard]] std::uint64_t held_bytes() const { return held_; }

@@ -111,3 +111,16 @@ expect_report(root "stale-pointer.*the Point at.*backtrace  forget_a_root")
 expect_report(barrier "missed-array-barrier.*field 1 of Array.*globals.*allocated.*make_triangle")
 expect_report(overflow "write-past-end.*equilate.*allocated.*make_triangle")
 expect_report(leak "Point{raw 3, raw 4}.*handles.*field 1 of Shape.*field 2 of Array")
+
+add_embedding(neighbour neighbour.cpp thunkery::thunkery-shared)
+add_dependencies(tests neighbour)
+expect_output(shared-table.a-data-table-may-end-at-a-copy "^made\n$" neighbour)
+
+add_embedding(unloading unloading.cpp "thunkery::thunkery;${CMAKE_DL_LIBS}")
+foreach(bytes 4000 2000000)
+  add_library(passage-${bytes} MODULE passage.cpp)
+  target_compile_definitions(passage-${bytes} PRIVATE FRAME_BYTES=${bytes})
+  add_dependencies(tests unloading passage-${bytes})
+endforeach()
+expect_output(backtrace.outlives-dlclose "^sampled\n$"
+  unloading $<TARGET_FILE:passage-2000000> $<TARGET_FILE:passage-4000>)

@@ -1,5 +1,6 @@
 #include "gc/memory/block_pool.hpp"
 #include "tests/support/fixture.hpp"
+#include "tests/support/threads.hpp"
 
 namespace thunkery::test {
 namespace {
@@ -96,6 +97,47 @@ TEST(MaxHeap, IdentitiesAndResourcesCountTowardsIt) {
     store(mutator, pair, 1, resource);
     return Value{pair.get()};
   });
+}
+
+TEST(MaxHeap, TheHandlerHasRoomAgainWhicheverThreadRefilledTheHeap) {
+  Runtime runtime{"max-heap=8M"};
+  for (int round = 0; round < 2; ++round) {
+    Handle<List> full{runtime.heap};
+    on_threads(runtime.mutator, 1,
+               [&](Mutator& other, int /*index*/) { full = range(other, 1, cells_in(6 * mib)); });
+    List list;
+    fill_heap(runtime.mutator, list);
+    EXPECT_NO_THROW(range(runtime.mutator, 1, cells_in(round == 0 ? kib : 60 * kib), list));
+    full = List{};
+    runtime.major();
+  }
+}
+
+TEST(MaxHeap, DeadResourcesDoNotExhaustIt) {
+  Runtime runtime{"max-heap=16M"};
+  const Root live{runtime.mutator, range(runtime.mutator, 1, cells_in(16 * mib / 100 * 85))};
+  std::size_t released = 0;
+  for (int i = 0; i < 100'000; ++i) {
+    make_resource(runtime.mutator, &released, 0,
+                  [](void* count) noexcept { ++*static_cast<std::size_t*>(count); });
+  }
+  EXPECT_GT(released, 50'000U);
+}
+
+TEST(MaxHeap, AFewScatteredIdentitiesDoNotHoldTheMemoryOfAll) {
+  Runtime runtime{"verify"};
+  const Root all{runtime.mutator, make_array(runtime.mutator, 100'000)};
+  std::vector<std::uint64_t> numbers;
+  for (std::size_t i = 0; i < all->size(); ++i) {
+    const List cell = runtime.cons(0);
+    store(runtime.mutator, all, i, cell);
+    numbers.push_back(identity(runtime.mutator, cell));
+  }
+  for (std::size_t i = 0; i < all->size(); i += 500) fill(runtime.mutator, all, i + 1, 499, {});
+  runtime.major();
+  EXPECT_LT(runtime.live_bytes(), all->size() * word_size + 128 * kib);
+  for (std::size_t i = 0; i < all->size(); i += 500)
+    ASSERT_EQ(identity(runtime.mutator, all->at(i)), numbers[i]);
 }
 
 TEST(MaxHeap, TheIdentitiesOfGarbageDoNotExhaustIt) {

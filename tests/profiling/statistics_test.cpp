@@ -1,6 +1,9 @@
 #include <absl/strings/str_split.h>
 
+#include <pthread.h>
+
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "tests/support/files.hpp"
 #include "tests/support/fixture.hpp"
@@ -130,6 +133,31 @@ TEST(OutputFiles, AnOldRunsIsReplacedButNoHeapOverwritesAnothers) {
   EXPECT_EQ(lines_in("log.txt"), 1);
   EXPECT_EQ(lines_in("log.2.txt"), 2);
   EXPECT_EQ(lines_in("log.3.txt"), 3);
+}
+
+TEST(OutputFiles, ARedirectedStreamKeepsAllThatIsWrittenToIt) {
+  testing::internal::CaptureStderr();
+  std::fputs("before\n", stderr);
+  Runtime{"log=/dev/stderr,stats"}.allocate_garbage(mib + kib);
+  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+              testing::ContainsRegex("^before\n.*#1 .*productivity"));
+}
+
+TEST(Observers, LeaveErrnoAndARequestToCancelAsTheyWere) {
+  const Folder folder;
+  bool has_finished = false;
+  std::thread{[&] {
+    {
+      Runtime runtime{folder.option("profile", "p") + folder.option("log", "l")};
+      pthread_cancel(pthread_self());
+      errno = EDOM;
+      range(runtime.mutator, 1, cells_in(30 * mib));
+      EXPECT_EQ(errno, EDOM);
+    }
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
+    has_finished = true;
+  }}.join();
+  EXPECT_TRUE(has_finished);
 }
 
 TEST(Observers, ChangeNoCounter) {

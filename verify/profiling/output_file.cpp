@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_format.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -11,6 +12,7 @@
 #include <utility>
 
 #include "closures/process_locks.hpp"
+#include "closures/uncancellable.hpp"
 #include "thunkery/errors.hpp"
 #include "verify/names.hpp"
 
@@ -19,6 +21,13 @@ namespace thunkery::inline THUNKERY_VARIANT::profiling {
 namespace {
 
 namespace fs = std::filesystem;
+
+bool is_same_file(const std::string& path, int descriptor) {
+  struct stat named {};
+  struct stat opened {};
+  return stat(path.c_str(), &named) == 0 && fstat(descriptor, &opened) == 0 &&
+         named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
+}
 
 /// 1 for the first of this process's heaps to ask.
 unsigned next_number_for(const fs::path& path) {
@@ -37,9 +46,12 @@ OutputFile::OutputFile(const char* option, const std::string& path)
   if (path == "-") return;
   const fs::path wanted{path};
   std::error_code ignored;
-  // /dev/stdout may lead to a regular file, which is not ours to empty.
-  const bool is_stream =
-      fs::is_other(wanted, ignored) || path.starts_with("/dev/std") || path.starts_with("/dev/fd/");
+  // A stream that has been redirected to a file has its own place there, and is not ours to empty.
+  for (std::FILE* stream : {stdout, stderr}) {
+    file_ = stream;
+    if (is_same_file(path, fileno(stream))) return;
+  }
+  const bool is_stream = fs::is_other(wanted, ignored) || path.starts_with("/dev/fd/");
   do {
     if (const unsigned number =
             is_stream || fs::is_directory(wanted, ignored) ? 1 : next_number_for(wanted);
@@ -70,6 +82,7 @@ std::string OutputFile::problem() const {
 }
 
 void OutputFile::write(std::string_view text) noexcept {
+  const Uncancellable uncancellable;
   if (file_ == nullptr || (file_ != stderr && getpid() != process_)) return;
   if (std::fwrite(text.data(), 1, text.size(), file_) == text.size() && std::fflush(file_) == 0)
     return;
@@ -79,7 +92,11 @@ void OutputFile::write(std::string_view text) noexcept {
 
 void OutputFile::close() noexcept {
   std::FILE* file = std::exchange(file_, nullptr);
-  if (file != nullptr && file != stderr) std::fclose(file);
+  if (file == nullptr || file == stdout || file == stderr) return;
+  const Uncancellable uncancellable;
+  // A forked child shares the lock, and would keep it.
+  if (getpid() == process_) flock(fileno(file), LOCK_UN);
+  std::fclose(file);
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::profiling
