@@ -22,6 +22,8 @@ inline Int next_random(Int seed) {
 
 inline Checksum mix(Checksum total, std::int64_t x) { return (total * 31 + x) % 1000000007; }
 
+inline std::int64_t wrap(std::int64_t x) { return x & 0xfffffff; }
+
 struct Cons : Constructor<0, 1> {
   Int head;
   Ref<Cons> tail;

@@ -1,5 +1,4 @@
-// The reference workloads on Thunkery. Each allocates the same closures, in the same order, as
-// its definition in bench/peers/workloads.ml, and returns the same checksum.
+// The workloads on Thunkery, and their catalogue.
 #pragma once
 
 #include <array>
@@ -14,6 +13,8 @@ namespace workloads {
 using Checksum = std::int64_t;
 using Size = std::int32_t;
 
+// The reference workloads. Each allocates the same closures, in the same order, as its definition
+// in bench/peers/workloads.ml, and returns the same checksum.
 Checksum lists(thunkery::Mutator& mutator, Size n);
 Checksum sieve(thunkery::Mutator& mutator, Size n);
 Checksum trees(thunkery::Mutator& mutator, Size n);
@@ -22,11 +23,24 @@ Checksum table(thunkery::Mutator& mutator, Size n);
 Checksum queue(thunkery::Mutator& mutator, Size n);
 Checksum deep(thunkery::Mutator& mutator, Size n);
 
+// The same for bench/peers/held_out.ml. The collector is never tuned on these.
+Checksum derive(thunkery::Mutator& mutator, Size n);
+Checksum graph(thunkery::Mutator& mutator, Size n);
+Checksum series(thunkery::Mutator& mutator, Size n);
+Checksum align(thunkery::Mutator& mutator, Size n);
+
+Checksum gcbench(thunkery::Mutator& mutator, Size n);
+/// With the defaults of synthetic.hpp.
+Checksum synthetic(thunkery::Mutator& mutator, Size n);
+
 struct Workload {
   std::string_view name;
   Checksum (*run)(thunkery::Mutator&, Size);
-  /// Beyond this its arithmetic would overflow.
+  Size default_size;
+  /// Beyond this its arithmetic, or the native stack, would overflow.
   Size max_size;
+  /// N is the size.
+  std::string_view summary;
   bool needs_conservative_roots = false;
 };
 
@@ -35,18 +49,26 @@ Checksum in_c(thunkery::Mutator& mutator, Size n) {
   return Run(&mutator.registers(), n);
 }
 
-inline constexpr std::array<Workload, 11> all{{
-    {"lists", lists, 2'000'000'000},
-    {"sieve", sieve, 50'000'000},
-    {"trees", trees, 28},
-    {"map", map, 2'000'000'000},
-    {"table", table, 2'000'000'000},
-    {"queue", queue, 2'000'000'000},
-    {"deep", deep, 2'000'000'000},
-    {"c-trees", in_c<precise_trees>, 28},
-    {"c-map", in_c<precise_map>, 2'000'000'000},
-    {"conservative-trees", in_c<conservative_trees>, 28, true},
-    {"conservative-map", in_c<conservative_map>, 2'000'000'000, true},
-}};
+inline constexpr Size any_size = 2'000'000'000;
+
+inline constexpr auto all = std::to_array<Workload>({
+    {"lists", lists, 1'000'000, any_size, "N short lists, none of which survives"},
+    {"sieve", sieve, 6000, 50'000'000, "the Nth prime, from a lazy stream"},
+    {"trees", trees, 20, 28, "short-lived trees beside a long-lived one of depth N"},
+    {"map", map, 2'000'000, any_size, "a persistent search tree of N random keys"},
+    {"table", table, 10'000'000, any_size, "N stores of lists into a million slots"},
+    {"queue", queue, 10'000'000, any_size, "N items through a queue of half a million"},
+    {"deep", deep, 2'000'000, any_size, "allocation under a stack of N frames"},
+    {"derive", derive, 60'000, any_size, "the fourth derivatives of N polynomials"},
+    {"graph", graph, 600'000, any_size, "N vertices join a mutable graph, and most leave"},
+    {"series", series, 2'000'000, any_size, "N floats filed in arrays, under strings"},
+    {"align", align, 1200, 20'000, "edit distance, in N by N tables of thunks"},
+    {"gcbench", gcbench, 16, 26, "the classic GCBench, with trees up to depth N"},
+    {"synthetic", synthetic, 100'000'000, any_size, "N objects that live and die as the flags say"},
+    {"c-trees", in_c<precise_trees>, 20, 28, "trees, through the C API"},
+    {"c-map", in_c<precise_map>, 2'000'000, any_size, "map, through the C API"},
+    {"conservative-trees", in_c<conservative_trees>, 20, 28, "c-trees with no roots", true},
+    {"conservative-map", in_c<conservative_map>, 2'000'000, any_size, "c-map with no roots", true},
+});
 
 }  // namespace workloads
