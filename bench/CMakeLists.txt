@@ -1,9 +1,14 @@
 foreach(variant default compact)
   thunkery_variant_suffix(${variant} suffix)
   if(variant IN_LIST THUNKERY_VARIANTS)
-    add_executable(thunkery-bench${suffix} main.cpp)
+    add_executable(thunkery-bench${suffix}
+      tool/child.cpp tool/main.cpp tool/mutators.cpp tool/request.cpp tool/sweep.cpp tool/table.cpp)
+    set_target_properties(thunkery-bench${suffix} PROPERTIES UNITY_BUILD ON)
+    # The workloads are what is timed, and optimising the JSON library only slows the build.
+    target_compile_options(thunkery-bench${suffix} PRIVATE -O1)
     target_link_libraries(thunkery-bench${suffix} PRIVATE
-      workloads${suffix} absl::str_format absl::strings)
+      workloads${suffix} absl::flags absl::flags_reflection absl::function_ref absl::str_format
+      absl::strings nlohmann_json::nlohmann_json Threads::Threads)
     add_dependencies(programs thunkery-bench${suffix})
   endif()
 endforeach()

@@ -111,4 +111,6 @@ if(THUNKERY_PROGRAMS AND NOT sanitized)
   add_subdirectory(lazy)
   add_test(NAME comparison-runner WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     COMMAND Python3::Interpreter -B -m unittest discover -s tests/bench -t .)
+  add_test(NAME bench.tool COMMAND Python3::Interpreter -B
+    ${CMAKE_CURRENT_SOURCE_DIR}/bench/tool_test.py $<TARGET_FILE:thunkery-bench>)
 endif()
