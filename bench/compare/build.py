@@ -70,18 +70,18 @@ def ocaml_compiler() -> list[str]:
     return ["micromamba", "run", "-p", str(prefix), "ocamlopt"]
 
 
-def ocaml() -> Built:
+def ocaml(program: str = "workloads") -> Built:
     compiler = ocaml_compiler()
-    command = [*compiler, "-unsafe", "-inline", "200", "workloads.ml", "-o", "workloads"]
-    return compile_if_stale(SOURCES / "workloads.ml", command, version_of(*compiler, "-version"),
-                            OUTPUT / "ml/workloads")
+    command = [*compiler, "-unsafe", "-inline", "200", f"{program}.ml", "-o", program]
+    return compile_if_stale(SOURCES / f"{program}.ml", command, version_of(*compiler, "-version"),
+                            OUTPUT / f"ml-{program}" / program)
 
 
-def ghc(debug: bool = False) -> Built:
-    command = ["ghc", "-O2", "-rtsopts", *["-debug"] * debug, "Workloads.hs", "-o", "workloads"]
-    return compile_if_stale(SOURCES / "Workloads.hs", command,
+def ghc(program: str = "Workloads", debug: bool = False) -> Built:
+    command = ["ghc", "-O2", "-rtsopts", *["-debug"] * debug, f"{program}.hs", "-o", program]
+    return compile_if_stale(SOURCES / f"{program}.hs", command,
                             version_of("ghc", "--numeric-version"),
-                            OUTPUT / ("hs-debug" if debug else "hs") / "workloads")
+                            OUTPUT / f"hs-{program}{'-debug' * debug}" / program)
 
 
 def java() -> Built:

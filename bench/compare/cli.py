@@ -1,80 +1,100 @@
-"""The command line."""
+"""The command lines of the comparison, and of reporting a saved one again."""
 
 import argparse
-import signal
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from pathlib import Path
 
-from .contender import Contender
+from .arguments import add_choice, add_rounds, add_scale, exit_status, log, one_of, writable
+from .contender import Contender, Role
 from .errors import BenchError
-from .json_report import json_report
+from .html.page import page
+from .html.speed_chart import standalone_speed_chart
+from .json_report import json_report, read_json_report
 from .machine import this_machine
+from .results import Run
 from .rounds import run_rounds
+from .sections import Section
 from .text_report import text_report
-from .workloads import Workload
+from .workloads import Workload, scaled
+
+Lineup = Callable[[Set[Section]], Iterable[Contender]]
+
+OUTPUTS = {"json": ("results.json", "the results, with every sample"),
+           "html": ("report.html", "the report"),
+           "svg": ("speed.svg", "its main chart")}
 
 
-def log(message: str) -> None:
-    print(message, file=sys.stderr)
+def add_outputs(parser: argparse.ArgumentParser, *kinds: str) -> None:
+    for kind in kinds:
+        name, what = OUTPUTS[kind]
+        parser.add_argument(f"--{kind}", type=writable, metavar="FILE",
+                            help=f"where to write {what} (default: build/bench/{name})")
 
 
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) == 0:
-        raise argparse.ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
-    return int(text)
+def write(kind: str, text: str, options: argparse.Namespace, directory: Path) -> None:
+    path = getattr(options, kind)
+    if path is None:
+        directory.mkdir(parents=True, exist_ok=True)
+        path = directory / OUTPUTS[kind][0]
+    path.write_text(text + "\n", encoding="utf-8")
+    log(f"Wrote {path}")
 
 
-def writable(text: str) -> Path:
-    """Fails before the minutes of measuring, and spares an earlier report until they are over."""
-    path = Path(text)
-    try:
-        is_new = not path.exists()
-        path.open("a").close()
-        if is_new:
-            path.resolve().unlink()
-    except OSError as error:
-        raise argparse.ArgumentTypeError(f"cannot write {text}: {error.strerror}") from error
-    return path
+def report(run: Run, options: argparse.Namespace, directory: Path) -> None:
+    print(text_report(run), flush=True)
+    write("html", page(run), options, directory)
+    if run.section(Section.NATIVE):
+        write("svg", standalone_speed_chart(run), options, directory)
+    elif options.svg:
+        raise BenchError("the main chart needs the section native")
 
 
-def parse(argv: Sequence[str], workloads: Sequence[Workload]) -> argparse.Namespace:
-    by_name = {workload.name: workload for workload in workloads}
-    names = ", ".join(by_name)
+def compare(options: argparse.Namespace, lineup: Lineup) -> Run:
+    asked = options.sections or list(Section)
+    workloads = [each if options.scale == 1 else scaled(each, options.scale)
+                 for each in dict.fromkeys(options.workloads)
+                 if any(section.covers(each) for section in asked)]
+    if not workloads:
+        raise BenchError(f"none of those workloads is in the section {' or '.join(asked)}")
+    contenders = list(lineup({section for section in asked if any(map(section.covers, workloads))}))
+    return Run(this_machine(), options.rounds,
+               run_rounds(contenders, workloads, options.rounds, log), options.scale)
 
-    def named(name: str) -> Workload:
-        if name not in by_name:
-            raise argparse.ArgumentTypeError(f"unknown workload {name!r}; choose from {names}")
-        return by_name[name]
 
+def main(argv: Sequence[str], workloads: Sequence[Workload], lineup: Lineup,
+         directory: Path) -> int:
     parser = argparse.ArgumentParser(
-        prog="./dev bench", description="Compare Thunkery with its peers, run for run.")
-    parser.add_argument("workloads", nargs="*", type=named, default=workloads, metavar="WORKLOAD",
-                        help=f"any of {names} (default: all)")
-    parser.add_argument("--rounds", type=positive, default=3, metavar="N",
-                        help="runs of each contender on each workload (default: %(default)s)")
-    parser.add_argument("--json", type=writable, metavar="FILE",
-                        help="also write the results, with every sample, to FILE")
-    return parser.parse_intermixed_args(argv)
+        prog="./dev bench", description="Compare Thunkery with its peers, run for run.",
+        epilog="./dev bench report, limits, duel, ocamlrun and lazy each have their own --help.")
+    add_choice(parser, "workload", {workload.name: workload for workload in workloads})
+    parser.add_argument("--section", type=one_of("section", {each.value: each for each in Section}),
+                        action="append", dest="sections", metavar="SECTION",
+                        help=f"any of {', '.join(Section)}; repeat it (default: all)")
+    add_rounds(parser)
+    add_scale(parser)
+    add_outputs(parser, *OUTPUTS)
+    options = parser.parse_intermixed_args(argv)
+
+    def command() -> int:
+        run = compare(options, lineup)
+        write("json", json_report(run), options, directory)
+        report(run, options, directory)
+        failures = [f"error: {result.contender.name} failed on {comparison.workload.name}"
+                    for comparison in run.comparisons for result in comparison.results
+                    if result.failure is not None
+                    and not (result.contender.role is Role.LIMITED and result.is_exhausted)]
+        for failure in failures:
+            log(failure)
+        return 1 if failures else 0
+
+    return exit_status(command)
 
 
-def main(argv: Sequence[str], workloads: Sequence[Workload],
-         lineup: Callable[[], Sequence[Contender]]) -> int:
-    options = parse(argv, workloads)
-    chosen = list(dict.fromkeys(options.workloads))
-    try:
-        machine = this_machine()
-        comparisons = run_rounds(lineup(), chosen, options.rounds, log)
-        print(text_report(comparisons, machine, options.rounds), flush=True)
-        if options.json:
-            options.json.write_text(json_report(comparisons, machine, options.rounds) + "\n")
-    except (BenchError, OSError) as error:
-        log(f"error: {error}")
-        return 1
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
-    failures = [f"error: {result.contender.name} failed on {comparison.workload.name}"
-                for comparison in comparisons for result in comparison.results if result.failure]
-    for failure in failures:
-        log(failure)
-    return 1 if failures else 0
+def report_again(argv: Sequence[str], directory: Path) -> int:
+    parser = argparse.ArgumentParser(prog="./dev bench report",
+                                     description="Report saved results, without measuring.")
+    parser.add_argument("results", nargs="?", type=Path, default=directory / OUTPUTS["json"][0],
+                        metavar="FILE", help="what --json wrote (default: the latest results)")
+    add_outputs(parser, "html", "svg")
+    options = parser.parse_args(argv)
+    return exit_status(lambda: report(read_json_report(options.results), options, directory))

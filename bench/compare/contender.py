@@ -4,20 +4,27 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
+from .logs import Log
+from .sections import Section
 from .workloads import Workload
 
 HEAP = "{heap}"
+LOG = "{log}"
 
 
 class Role(StrEnum):
     OURS = auto()
     PEER = auto()
     BASELINE = auto()  # Not a collector, so never the best peer.
+    LIMITED = auto()  # Thunkery under a limit, which may prove too small.
 
 
 @dataclass(frozen=True)
 class Contender:
-    """`command` takes NAME SIZE. HEAP in it, or in `environment`, stands for the heap in MiB."""
+    """`command` takes NAME SIZE.
+
+    In it and in `environment`, HEAP stands for the heap in MiB, and LOG for a file for `read_log`.
+    """
 
     name: str
     role: Role
@@ -27,3 +34,12 @@ class Contender:
     headline: bool = False  # Gets a geometric mean of its own in the summary.
     lacks: frozenset[str] = frozenset()  # The workloads that it has no version of.
     workload_prefix: str = ""  # What its versions of the workloads have before their names.
+    sections: frozenset[Section] = frozenset({Section.NATIVE})  # Those that use its results.
+    read_log: Callable[[str], Log] | None = None
+    runs_once: bool = False  # Only charts need it, so it sits out the later rounds.
+    mutators: int = 1
+    limit: float | None = None  # Its max-heap, as a multiple of the live data.
+
+    def enters(self, workload: Workload) -> bool:
+        return (workload.name not in self.lacks
+                and any(section.covers(workload) for section in self.sections))

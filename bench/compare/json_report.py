@@ -1,17 +1,30 @@
-"""The comparison as JSON, with every sample."""
+"""The comparison as JSON, with every sample, and back."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
 
+from .contender import Contender, Role
+from .errors import BenchError
+from .logs import Log
 from .machine import Machine
-from .results import Comparison, Result, mean_speedups
+from .measure import Sample
+from .results import Comparison, Result, Run, mean_speedups
+from .sections import Section
+from .targets import scores
+from .workloads import Workload
+
+CONTENDER_FIELDS = ("headline", "mutators", "limit")
 
 
 def result_record(comparison: Comparison, result: Result) -> dict[str, object]:
+    contender = result.contender
     record: dict[str, object] = {
-        "contender": result.contender.name,
-        "role": result.contender.role,
+        "contender": contender.name,
+        "role": contender.role,
+        "sections": sorted(contender.sections),
+        **{name: getattr(contender, name) for name in CONTENDER_FIELDS},
         "failure": result.failure,
         "samples": [asdict(sample) for sample in result.samples],
     }
@@ -22,18 +35,53 @@ def result_record(comparison: Comparison, result: Result) -> dict[str, object]:
 
 
 def workload_record(comparison: Comparison) -> dict[str, object]:
-    best = comparison.best_peer
+    main = comparison.part(Section.HELD_OUT if comparison.workload.held_out else Section.NATIVE)
+    best = main.best_peer
     return asdict(comparison.workload) | {
         "best_peer": best.contender.name if best else None,
-        "speedup": comparison.speedup_over(best),
+        "speedup": main.speedup,
         "results": [result_record(comparison, result) for result in comparison.results],
     }
 
 
-def json_report(comparisons: Sequence[Comparison], machine: Machine, rounds: int) -> str:
+def json_report(run: Run) -> str:
     return json.dumps({
-        "machine": asdict(machine),
-        "rounds": rounds,
-        "workloads": [workload_record(comparison) for comparison in comparisons],
-        "mean_speedups": mean_speedups(comparisons),
-    }, indent=2)
+        "machine": asdict(run.machine),
+        "rounds": run.rounds,
+        "scale": run.scale,
+        "mean_speedups": mean_speedups(run.section(Section.NATIVE)),
+        "targets": [asdict(score) | {"is_met": score.is_met} for score in scores(run)],
+        "workloads": [workload_record(comparison) for comparison in run.comparisons],
+    }, indent=1)
+
+
+def sample_from(record: Any) -> Sample:
+    log = record["log"] and Log(**record["log"] | {
+        "pauses": tuple(map(tuple, record["log"]["pauses"]))})
+    return Sample(**record | {"log": log})
+
+
+def result_from(record: Any) -> Result:
+    contender = Contender(record["contender"], Role(record["role"]), (),
+                          sections=frozenset(map(Section, record["sections"])),
+                          **{name: record[name] for name in CONTENDER_FIELDS})
+    return Result(contender, list(map(sample_from, record["samples"])), record["failure"])
+
+
+def comparison_from(record: Any) -> Comparison:
+    return Comparison(Workload(**{field.name: record[field.name] for field in fields(Workload)}),
+                      list(map(result_from, record["results"])))
+
+
+def read_json_report(path: Path) -> Run:
+    """Reads the samples. The figures that follow from them are worked out again."""
+    try:
+        record = json.loads(path.read_bytes())
+        return Run(Machine(**record["machine"]), record["rounds"],
+                   list(map(comparison_from, record["workloads"])), record["scale"])
+    except OSError as error:
+        raise BenchError(f"cannot read {path}: {error.strerror}") from error
+    except KeyError as error:
+        raise BenchError(f"{path} is not what ./dev bench saves: it lacks {error}") from error
+    except (TypeError, ValueError) as error:
+        raise BenchError(f"{path} is not what ./dev bench saves: {error}") from error

@@ -2,16 +2,16 @@
 
 import mmap
 import os
-import re
 import subprocess
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .contender import HEAP, Contender
+from .contender import HEAP, LOG, Contender
 from .errors import BenchError
+from .logs import Log
 from .workloads import Workload
 
 # Prefixes of the variables through which the caller's shell could retune a contender.
@@ -29,7 +29,8 @@ class Sample:
     cpu_s: float
     peak_mib: float
     heap_mib: int | None = None
-    collector_s: float | None = None  # If the run printed Thunkery's statistics.
+    log: Log | None = None
+    checksum: int | None = None
 
 
 def warm_memory(mib: int) -> None:
@@ -44,29 +45,39 @@ def warm_memory(mib: int) -> None:
 
 
 def run_timed(command: Sequence[str], settings: Mapping[str, str], directory: Path | None = None,
+              read_log: Callable[[str], Log] | None = None,
               ) -> tuple[Sample, subprocess.CompletedProcess[str]]:
     environment = {key: value for key, value in os.environ.items() if not key.startswith(TUNING)}
     # A process inherits its parent's peak RSS across exec, so the parent that calls wait4 has to
     # be tiny: GNU time, not this interpreter.
-    with tempfile.NamedTemporaryFile("r") as usage:
+    with tempfile.TemporaryDirectory() as scratch:
+        usage, log_file = Path(scratch, "usage"), Path(scratch, "log")
+        command, settings = filled_in(command, settings, LOG, log_file)
         start = time.perf_counter()
         try:
-            done = subprocess.run(["time", "-f", "%U %S %M", "-o", usage.name, *command],
+            done = subprocess.run(["time", "-f", "%U %S %M", "-o", str(usage), *command],
                                   cwd=directory, env={**environment, **settings},
                                   stdin=subprocess.DEVNULL, capture_output=True, text=True,
                                   errors="replace")
         except FileNotFoundError as error:
             raise BenchError("GNU time is missing; it is Debian's package `time`") from error
         wall_s = time.perf_counter() - start
-        lines = usage.read().splitlines()
+        *how_it_ended, figures = usage.read_text().splitlines()
+        if done.returncode != 0:
+            raise RunFailed(": ".join(how_it_ended + complaint(done))
+                            or f"status {done.returncode}")
+        try:
+            log = read_log(log_file.read_text()) if read_log else None
+        except (OSError, KeyError, ValueError) as error:
+            raise RunFailed(f"its log cannot be read: {error}") from error
+    user_s, system_s, peak_kib = map(float, figures.split())
+    return Sample(wall_s, user_s + system_s, peak_kib / 1024, log=log), done
 
-    if done.returncode != 0:
-        how_it_ended = lines[:-1]
-        raise RunFailed(": ".join(how_it_ended + complaint(done)) or f"status {done.returncode}")
-    user_s, system_s, peak_kib = map(float, lines[-1].split())
-    collecting = re.search(r"^collector +([\d.]+) ms", done.stderr, re.MULTILINE)
-    return Sample(wall_s, user_s + system_s, peak_kib / 1024,
-                  collector_s=float(collecting.group(1)) / 1000 if collecting else None), done
+
+def filled_in(command: Sequence[str], settings: Mapping[str, str], blank: str, value: object,
+              ) -> tuple[list[str], dict[str, str]]:
+    return ([word.replace(blank, str(value)) for word in command],
+            {key: text.replace(blank, str(value)) for key, text in settings.items()})
 
 
 def complaint(done: subprocess.CompletedProcess[str]) -> list[str]:
@@ -74,16 +85,13 @@ def complaint(done: subprocess.CompletedProcess[str]) -> list[str]:
 
 
 def measure(contender: Contender, workload: Workload, heap_mib: int | None = None) -> Sample:
-    def with_heap(text: str) -> str:
-        return text.replace(HEAP, str(heap_mib))
-
+    command, settings = filled_in(contender.command, contender.environment, HEAP, heap_mib)
     warm_memory(2 * workload.budget_mib)
     sample, done = run_timed(
-        [*map(with_heap, contender.command), contender.workload_prefix + workload.name,
-         str(workload.size)],
-        {key: with_heap(value) for key, value in contender.environment.items()})
+        [*command, contender.workload_prefix + workload.name, str(workload.size)], settings,
+        read_log=contender.read_log)
     answer = done.stdout.partition("\n")[0].strip()
-    if answer != str(workload.checksum):
+    if not answer.isdecimal() or workload.checksum not in (None, int(answer)):
         raise RunFailed(": ".join([f"checksum {answer!r}, expected {workload.checksum}",
                                    *complaint(done)]))
-    return replace(sample, heap_mib=heap_mib)
+    return replace(sample, heap_mib=heap_mib, checksum=int(answer))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from .contender import Contender, Role
 from .errors import BenchError
@@ -18,6 +19,8 @@ def fit_heap(contender: Contender, workload: Workload, first: Sample) -> Sample:
 
     Returns `first` if none does.
     """
+    if contender.role is Role.LIMITED:
+        return first
     sample = first
     for _ in range(FIT_ATTEMPTS):
         excess = math.ceil(sample.peak_mib - workload.budget_mib)
@@ -59,16 +62,24 @@ def take_turn(result: Result, workload: Workload) -> str:
     return f"{sample.wall_s:6.2f} s {sample.peak_mib:5.0f} MiB"
 
 
+def with_checksum(comparison: Comparison) -> Workload:
+    """Where none is recorded, the first run's answer stands."""
+    answers = (sample.checksum for result in comparison.results for sample in result.samples)
+    return replace(comparison.workload, checksum=next(answers, comparison.workload.checksum))
+
+
 def run_rounds(contenders: Sequence[Contender], workloads: Sequence[Workload], rounds: int,
                progress: Callable[[str], None]) -> list[Comparison]:
     comparisons = [Comparison(workload, [Result(contender) for contender in contenders
-                                         if workload.name not in contender.lacks])
+                                         if contender.enters(workload)])
                    for workload in workloads]
-    turns = [(comparison.workload, result)
-             for comparison in comparisons for result in comparison.results] * rounds
+    turns = [(comparison, result) for earlier_rounds in range(rounds)
+             for comparison in comparisons for result in comparison.results
+             if not (earlier_rounds and result.contender.runs_once)]
     total = str(len(turns))
     width = max(len(contender.name) for contender in contenders)
-    for number, (workload, result) in enumerate(turns, 1):
+    for number, (comparison, result) in enumerate(turns, 1):
+        workload = with_checksum(comparison)
         outcome = take_turn(result, workload)
         progress(f"[{number:{len(total)}}/{total}] {workload.name:6} "
                  f"{result.contender.name:{width}} {outcome}")

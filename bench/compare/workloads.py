@@ -1,15 +1,17 @@
-"""The reference workloads. docs/benchmarks.md defines them."""
+"""The workloads, their sizes and their answers. docs/benchmarks.md defines them."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
 class Workload:
     name: str
     size: int
-    checksum: int
+    checksum: int | None  # With None, the contenders must only agree.
     budget_mib: int
-    collector_bound: bool = True
+    collector_bound: bool = True  # Counts towards the headline mean.
+    held_out: bool = False
 
 
 WORKLOADS = (
@@ -21,3 +23,57 @@ WORKLOADS = (
     Workload("queue", 10_000_000, 20491044, 256),
     Workload("deep", 2_000_000, 420986000, 336),
 )
+COLLECTOR_BOUND = tuple(workload for workload in WORKLOADS if workload.collector_bound)
+
+HELD_OUT = (
+    Workload("derive", 60_000, 497242293, 176, collector_bound=False, held_out=True),
+    Workload("graph", 600_000, 576015143, 112, collector_bound=False, held_out=True),
+    Workload("series", 2_000_000, 305044160, 128, collector_bound=False, held_out=True),
+    Workload("align", 1200, 193933368, 192, collector_bound=False, held_out=True),
+)
+
+# What the peers print at other sizes.
+CHECKSUMS = {(workload.name, workload.size): workload.checksum
+             for workload in WORKLOADS + HELD_OUT} | {
+    ("trees", 16): 581877462, ("trees", 17): 628599190, ("trees", 23): 553714251,
+    ("map", 200_000): 835344892, ("map", 20_000_000): 918681354,
+    ("table", 1_000_000): 215053847, ("table", 100_000_000): 391859855,
+    ("queue", 700_000): 160234210, ("queue", 1_000_000): 498630156,
+    ("queue", 100_000_000): 835625945,
+    ("deep", 200_000): 42099860, ("deep", 20_000_000): 208599972,
+}
+
+
+def resized(workload: Workload, size: int) -> Workload:
+    return replace(workload, size=size, checksum=CHECKSUMS.get((workload.name, size)))
+
+
+def scaled(workload: Workload, factor: float) -> Workload:
+    """With about `factor` times the work."""
+    if workload.name == "trees":
+        return resized(workload, max(0, workload.size + round(math.log2(factor))))
+    if workload.name in ("sieve", "align"):
+        factor = math.sqrt(factor)
+    return resized(workload, max(1, round(workload.size * factor)))
+
+
+def live_mib(workload: Workload) -> float:
+    """The most that a collector-bound workload holds at once, in 64-bit words with headers.
+
+    It is worked out, since a heap's counter sees only the moments of its major collections.
+    """
+    n, cell, slots = workload.size, 24, 1_000_000
+    match workload.name:
+        case "trees":
+            live = cell * math.ldexp(4, n)
+        case "map":
+            live = 32 * n
+        case "table":
+            live = slots * (8 + 4 * cell * (1 - math.exp(-n / slots)))
+        case "queue":
+            live = 5 * cell * min(n, 500_000)
+        case "deep":
+            live = cell * n
+        case _:
+            raise ValueError(f"the live data of {workload.name} is not known")
+    return live / (1 << 20)

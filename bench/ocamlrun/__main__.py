@@ -1,20 +1,21 @@
 """python3 -m bench.ocamlrun"""
 
 import argparse
-import signal
 import sys
 from dataclasses import dataclass
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
-from bench.compare import build
-from bench.compare.cli import log, positive
+from bench.compare import build, logs
+from bench.compare.arguments import add_rounds, exit_status, log
 from bench.compare.contender import Contender, Role
 from bench.compare.errors import BenchError
+from bench.compare.lineup import THUNKERY_LOG
 from bench.compare.machine import this_machine
 from bench.compare.measure import RunFailed
 from bench.compare.results import Result
-from bench.compare.text_report import footer, table, times
-from bench.compare.workloads import WORKLOADS
+from bench.compare.tables import times
+from bench.compare.text_report import footer, table
+from bench.compare.workloads import COLLECTOR_BOUND
 
 from .jobs import Job, library_job, workload_job
 
@@ -41,7 +42,7 @@ class Race:
 
     def row(self) -> list[str]:
         both = (self.theirs, self.ours)
-        share = median((sample.collector_s or 0) / sample.wall_s for sample in self.ours.samples)
+        share = self.ours.collector_s / self.ours.wall_s
         return [self.job.name, *(f"{result.wall_s:.2f}" for result in both), times(self.speedup),
                 f"{share:.0%}", *(f"{result.cpu_s:.2f}" for result in both),
                 *(f"{result.peak_mib:.0f}" for result in both)]
@@ -50,8 +51,8 @@ class Race:
 def compare(rounds: int) -> str:
     theirs = Contender("ocamlrun", Role.PEER, ("ocamlrun",))
     ours = Contender("Thunkery", Role.OURS, (str(build.cmake_program("thunkery-ocamlrun")),),
-                     {"THUNKERY_OPTIONS": "stats"})
-    jobs = [library_job(), *(workload_job(each) for each in WORKLOADS if each.collector_bound)]
+                     {"THUNKERY_OPTIONS": THUNKERY_LOG}, read_log=logs.thunkery)
+    jobs = [library_job(), *map(workload_job, COLLECTOR_BOUND)]
     races = [Race(job, Result(theirs), Result(ours)) for job in jobs]
     for race in races * rounds:
         race.run_once()
@@ -71,16 +72,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         prog="python3 -m bench.ocamlrun",
         description="Compare thunkery-ocamlrun with ocamlrun, run for run.")
-    parser.add_argument("--rounds", type=positive, default=3, metavar="N",
-                        help="runs of each runtime on each job (default: %(default)s)")
-    try:
-        print(compare(parser.parse_args().rounds))
-    except (BenchError, OSError) as error:
-        log(f"error: {error}")
-        return 1
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
-    return 0
+    add_rounds(parser)
+    rounds = parser.parse_args().rounds
+    return exit_status(lambda: print(compare(rounds)))
 
 
 sys.exit(main())

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bench.compare import build
 from bench.compare.contender import Contender
+from bench.compare.logs import log_of
 from bench.compare.measure import RunFailed, Sample, measure, run_timed
 from bench.compare.workloads import Workload
 
@@ -24,10 +25,10 @@ class Job:
 
 
 def total(samples: list[Sample]) -> Sample:
-    collecting = [sample.collector_s for sample in samples if sample.collector_s is not None]
+    collecting = [sample.log.collector_s for sample in samples if sample.log]
     return Sample(sum(sample.wall_s for sample in samples), sum(sample.cpu_s for sample in samples),
                   max(sample.peak_mib for sample in samples),
-                  collector_s=sum(collecting) if collecting else None)
+                  log=log_of(collecting) if collecting else None)
 
 
 def library_job() -> Job:
@@ -39,7 +40,7 @@ def library_job() -> Job:
         with tempfile.TemporaryDirectory() as directory:
             shutil.copy(source, directory)
             sample, _ = run_timed([*runtime.command, *compile_arguments(source)],
-                                  runtime.environment, Path(directory))
+                                  runtime.environment, Path(directory), runtime.read_log)
             products = {path.name: path.read_bytes() for path in Path(directory).glob("*.cm?")}
         if f"{source.stem}.cmo" not in products:
             raise RunFailed(f"it wrote no {source.stem}.cmo")

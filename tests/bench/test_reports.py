@@ -1,15 +1,20 @@
 import json
+import tempfile
 import unittest
 from dataclasses import replace
+from pathlib import Path
 
 from bench.compare.contender import Contender, Role
-from bench.compare.json_report import json_report
+from bench.compare.json_report import json_report, read_json_report
 from bench.compare.machine import Machine
 from bench.compare.measure import Sample
-from bench.compare.results import BEST_PEER, Comparison, Result, mean_speedups
+from bench.compare.results import BEST_PEER, Comparison, Result, Run, mean_speedups
+from bench.compare.sections import Section
+from bench.compare.tables import summary_table
+from bench.compare.targets import scores
 from bench.compare.text_report import text_report
 
-from .fakes import WORKLOAD
+from .fakes import WORKLOAD, full_run
 
 MACHINE = Machine("Abacus", 2)
 
@@ -51,10 +56,25 @@ class FiguresTest(unittest.TestCase):
         self.assertEqual(mean_speedups([FIELD, against(failed("Stock"))]),
                          {BEST_PEER: None, "Stock": None})
 
+    def test_each_target_is_measured_against_its_own_rivals(self) -> None:
+        self.assertEqual(
+            [(each.name, round(each.measured or 0, 6), each.is_met) for each in scores(full_run())],
+            [("native words, geometric mean", 3, True), ("native words, the least", 3, True),
+             ("compact words, geometric mean", 6, True),
+             ("one core, geometric mean", 3, False),  # It is over the budget.
+             ("shorter longest pause, trees", 4, True),
+             ("two mutators' throughput, trees", 1.5, False)])
+
+    def test_time_without_collection_and_the_speed_up_that_it_would_give(self) -> None:
+        table = summary_table(full_run(), Section.NATIVE)
+        self.assertEqual([row[0] for row in table.rows], ["trees", "map"])
+        row = dict(zip(table.heading, table.rows[0]))
+        self.assertEqual((row["s without GC"], row["at best"]), ("0.75", "4.00x"))
+
 
 class ReportsTest(unittest.TestCase):
     def test_text(self) -> None:
-        self.assertEqual(text_report([FIELD], MACHINE, 1), """\
+        self.assertEqual(text_report(Run(MACHINE, 1, [FIELD])), """\
 small 7, budget 64 MiB
             wall s  CPU s  peak MiB  wall / Thunkery
   Thunkery    1.00   2.00      10.0            1.00x
@@ -65,21 +85,32 @@ small 7, budget 64 MiB
   Broken                                              FAILED: crashed
 
 Thunkery against the fastest collector within each budget
-         best peer  speed-up  peak MiB  budget
-  small  Tuned         2.00x      10.0      64  kept
+         best peer  its s  our s  speed-up  s without GC  at best  peak MiB  budget
+  small  Tuned       2.00   1.00     2.00x          1.00    2.00x      10.0      64  kept
 
 Geometric mean speed-up on the collector-bound workloads (small)
   over the best peer  2.00x
   over Stock          8.00x
 
+Targets
+                                measured  target
+  native words, geometric mean     2.00x    2.5x  missed  small
+  native words, the least          2.00x    1.3x  met     small
+
 CPU: Abacus. Cores: 2. Rounds: 1 (median times, highest peaks).""")
 
     def test_text_when_nobody_keeps_the_budget(self) -> None:
-        report = text_report([against(result("Greedy", 2, 65), peak_mib=70)], MACHINE, 1)
-        self.assertRegex(report, r"small +none within budget +n/a +70.0 +64 +OVER BUDGET")
+        report = text_report(Run(MACHINE, 1, [against(result("Greedy", 2, 65), peak_mib=70)]))
+        self.assertRegex(report, r"small +none within budget .*n/a +70.0 +64 +OVER BUDGET")
 
     def test_json(self) -> None:
-        workload, = json.loads(json_report([FIELD], MACHINE, 1))["workloads"]
+        workload, = json.loads(json_report(Run(MACHINE, 1, [FIELD])))["workloads"]
         self.assertEqual((workload["best_peer"], workload["speedup"]), ("Tuned", 2))
         self.assertEqual([each.get("within_budget") for each in workload["results"]],
                          [True, True, True, False, True, None])
+
+    def test_json_reads_back_as_the_same_run(self) -> None:
+        with tempfile.TemporaryDirectory() as directory:
+            path = Path(directory, "results.json")
+            path.write_text(json_report(full_run()))
+            self.assertEqual(read_json_report(path), full_run())

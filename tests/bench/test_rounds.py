@@ -26,6 +26,15 @@ class RoundsTest(unittest.TestCase):
             self.assertEqual(log.read().split(),
                              ["ours-small", "peer-small", "ours-other", "peer-other"] * 2)
 
+    def test_a_contender_that_runs_once_sits_out_the_later_rounds(self) -> None:
+        self.assertEqual(len(two_rounds_of(replace(shell("echo 42"), runs_once=True)).samples), 1)
+
+    def test_with_no_recorded_checksum_all_must_agree_with_the_first(self) -> None:
+        comparison, = run_rounds([ours("echo 5"), shell("echo 5"), shell("echo 6")],
+                                 [replace(WORKLOAD, checksum=None)], 1, lambda _: None)
+        self.assertEqual([result.failure for result in comparison.results],
+                         [None, None, "checksum '6', expected 5"])
+
     def test_a_failed_peer_is_not_run_again(self) -> None:
         with tempfile.NamedTemporaryFile("r") as log:
             result = two_rounds_of(shell(f"echo ran >> {log.name}; exit 1"))

@@ -1,0 +1,1 @@
+"""The comparison as one self-contained page, and its main chart as a file of its own."""
