@@ -73,8 +73,8 @@ ChildResult run_in_child(absl::FunctionRef<std::string()> body) {
   result.peak_resident_bytes = static_cast<std::uint64_t>(usage.ru_maxrss) << 10U;
   std::string messages = errors.contents();
   if (WIFSIGNALED(status)) {
-    result.failure =
-        absl::StrFormat("killed by signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
+    result.failure = absl::StrFormat("killed by signal %d (%s)", WTERMSIG(status),
+                                     sigdescr_np(WTERMSIG(status)));
   } else if (status == 0) {
     result.answer = answer.contents();
   } else {

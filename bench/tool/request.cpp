@@ -91,7 +91,8 @@ CommandLine read_flags(std::span<char*> arguments) {
   CommandLine line;
   for (auto next = arguments.begin(); next != arguments.end();) {
     const std::string argument = *next++;
-    if (argument.size() < 2 || argument[0] != '-' || std::isdigit(argument[1]) != 0) {
+    if (argument.size() < 2 || argument[0] != '-' ||
+        absl::ascii_isdigit(static_cast<unsigned char>(argument[1]))) {
       line.words.push_back(argument);
       continue;
     }
@@ -181,7 +182,7 @@ thunkery::Options options_with(const thunkery::Options& options, const char* sou
 
 /// A heap would put the environment on top, and so undo a sweep.
 thunkery::Options read_options(const workloads::Workload& workload) {
-  const char* environment = std::getenv("THUNKERY_OPTIONS");
+  const char* environment = secure_getenv("THUNKERY_OPTIONS");
   thunkery::Options options{.use_environment = false};
   if (environment != nullptr) options = options_with(options, "THUNKERY_OPTIONS", environment);
   options = options_with(options, "--options", absl::GetFlag(FLAGS_options));
@@ -195,6 +196,7 @@ std::vector<std::size_t> read_sweep(const std::string& name, const std::vector<s
                                     const thunkery::Options& options) {
   if (texts.empty()) return {options.*field};
   std::vector<std::size_t> sizes;
+  sizes.reserve(texts.size());
   for (const std::string& text : texts) {
     sizes.push_back(options_with({}, ("--" + name).c_str(), absl::StrCat(name, "=", text)).*field);
   }

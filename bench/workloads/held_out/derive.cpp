@@ -4,9 +4,9 @@
 namespace workloads {
 namespace {
 
-const Value zero = Value::integer(0);
-const Value one = Value::integer(1);
-const Value variable = Value::integer(2);
+constexpr Value zero = Value::integer(0);
+constexpr Value one = Value::integer(1);
+constexpr Value variable = Value::integer(2);
 
 struct Num : Constructor<0, 4> {
   Int k;

@@ -29,7 +29,7 @@ Ref<RawArray<Element>> append(Mutator& mutator, Ref<RawArray<Element>> a,
                               Ref<RawArray<Element>> b) {
   const auto both =
       thunkery::make_raw_array<Element>(keeping(mutator, a, b), a->size() + b->size());
-  const auto middle = std::copy_n(a->elements().data(), a->size(), both->elements().data());
+  Element* const middle = std::copy_n(a->elements().data(), a->size(), both->elements().data());
   std::copy_n(b->elements().data(), b->size(), middle);
   return both;
 }
