@@ -2,7 +2,7 @@
 
 import sys
 
-from . import cli, duels, limits
+from . import cli, limits
 from .build import ROOT
 from .lineup import lineup
 from .workloads import HELD_OUT, WORKLOADS
@@ -10,8 +10,6 @@ from .workloads import HELD_OUT, WORKLOADS
 REPORTS = ROOT / "build/bench"
 
 match sys.argv[1:]:
-    case ["duel", *arguments]:
-        sys.exit(duels.main(arguments))
     case ["limits", *arguments]:
         sys.exit(limits.main(arguments))
     case ["report", *arguments]:

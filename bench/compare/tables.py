@@ -85,7 +85,7 @@ def pause_row(comparison: Comparison, result: Result) -> list[str]:
         return [*names, "", "", "", "", "failed"]
     log = result.typical_log
     return [*names, str(log.pause_count), f"{log.collector_s:.2f}",
-            *(f"{1000 * seconds:.1f}" for seconds in (log.percentile_s(0.5), log.percentile_s(0.99),
+            *(f"{1000 * seconds:.2f}" for seconds in (log.percentile_s(0.5), log.percentile_s(0.99),
                                                       log.longest_pause_s))]
 
 

@@ -74,5 +74,5 @@ class HtmlTest(unittest.TestCase):
         chart = next(each for each in ElementTree.fromstring(page(full_run())).iter(f"{SVG}svg")
                      if each.get("aria-label") == "Pauses on trees")
         labels = [text.text for text in chart.iter(f"{SVG}text")]
-        self.assertEqual(labels[:4], ["Thunkery", "longest 100 ms", "1", "2"])
-        self.assertEqual(labels[6:11], ["GHC 9", "longest 400 ms", "2", "1", "1"])
+        self.assertEqual(labels[:4], ["Thunkery", "longest 100.0 ms", "1", "2"])
+        self.assertEqual(labels[6:11], ["GHC 9", "longest 400.0 ms", "2", "1", "1"])

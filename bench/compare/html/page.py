@@ -97,15 +97,15 @@ def chapters(run: Run) -> Iterator[Chapter]:
         best = {each.workload: each.best_peer for each in native}
         yield Chapter(
             "Heap limit", "Thunkery's time with max-heap at a multiple of the peak live data, from "
-            "one run each, above the resident memory that it took. The dashed line is the best "
-            "peer, with its whole budget.",
+            "one run each. Under each limit is the resident memory that it took. The dashed line "
+            "is the best peer, with its whole budget.",
             panels(limited, lambda each: limit_chart(each, best.get(each.workload))))
     if logged := run.section(Section.PAUSES):
         yield Chapter(
             "Pauses", "How many pauses had each length, by each collector's own log, in the run "
             "whose longest pause is the median. Both scales are logarithmic. GHC rounds to "
-            "milliseconds. Boehm does most of its sweeping outside its pauses. OCaml writes no "
-            "such log.", [panels(logged, pause_chart), table(tables.pause_table(run))])
+            "milliseconds. Boehm does most of its sweeping outside its pauses. OCaml's are not "
+            "measured.", [panels(logged, pause_chart), table(tables.pause_table(run))])
     if held_out := run.section(Section.HELD_OUT):
         yield Chapter(
             "Held out", "Workloads of other shapes, which check that the collector is not tuned to "

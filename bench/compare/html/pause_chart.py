@@ -13,7 +13,7 @@ from .markup import Markup
 # The first bin takes all that GHC's log rounds to nothing.
 EDGES_MS = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512)
 BIN_WIDTH = PANEL_WIDTH / (len(EDGES_MS) + 1)
-ROW, TALLEST = 76, 32
+ROW, TALLEST = 84, 32
 
 
 def binned(log: Log) -> Counter[int]:
@@ -24,13 +24,15 @@ def binned(log: Log) -> Counter[int]:
 
 
 def row(top: float, result: Result, most: int) -> Iterator[Markup]:
-    base = top + ROW - 10
+    base = top + ROW - 18
+    for index in range(1, len(EDGES_MS) + 1):
+        yield line(index * BIN_WIDTH, top + 20, index * BIN_WIDTH, base)
     yield text(0, top + 8, shortened(result.contender.name, 26), "strong")
     yield line(0, base, PANEL_WIDTH, base, "axis")
     if result.failure is not None:
         yield text(0, base - 14, shortened(f"failed: {result.failure}", 54), "bad")
         return
-    yield text(PANEL_WIDTH, top + 8, f"longest {1000 * result.longest_pause_s:.0f} ms", "end")
+    yield text(PANEL_WIDTH, top + 8, f"longest {1000 * result.longest_pause_s:.1f} ms", "end")
     y = Scale(0, math.log(most), base - 3, base - TALLEST)
     for index, count in sorted(binned(result.typical_log).items()):
         left, height = index * BIN_WIDTH, y(math.log(count))
@@ -41,7 +43,7 @@ def row(top: float, result: Result, most: int) -> Iterator[Markup]:
 def pause_chart(comparison: Comparison) -> Markup:
     most = max((count for result in comparison.results if result.failure is None
                 for count in binned(result.typical_log).values()), default=1)
-    bottom = ROW * len(comparison.results)
+    bottom = ROW * len(comparison.results) - 8
     return svg(PANEL_WIDTH, bottom + 12, f"Pauses on {comparison.workload.name}",
                (row(ROW * index, result, most) for index, result in enumerate(comparison.results)),
                (text(BIN_WIDTH * index, bottom + 2, str(edge), "muted middle small")

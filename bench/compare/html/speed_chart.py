@@ -43,7 +43,7 @@ class SpeedChart:
                                 for _, peer in everyone}.items():
             yield marker(x, y, contender, name)
             yield text(x + 10, y, shortened(name, 8))
-            x += 30 + 7 * min(len(name), 8)
+            x += 32 + 7.5 * min(len(name), 8)
         if not self.is_wide:
             x, y = 6, 27
         yield bar(x - 6, y - 6, x + 14, y + 6, "ours span")
@@ -58,7 +58,7 @@ class SpeedChart:
             if doubling % stride == 0:
                 x = self.scale(doubling)
                 yield line(x, self.top, x, self.height, "grid" if doubling else "axis")
-                yield text(x, self.top - 9, f"{2.0 ** doubling:.3g}×", "muted middle")
+                yield text(x, self.top - 9, f"{2.0 ** doubling:g}×", "muted middle")
 
     def verdict(self, y: float, name: str, speedup: float | None, rival: str,
                 classes: str = "") -> Iterator[Markup]:
@@ -97,7 +97,7 @@ class SpeedChart:
             yield from self.row(first + ROW * index, each)
         if self.has_mean:
             yield from self.verdict(mean_y, "mean", mean_speedups(self.bound)[BEST_PEER],
-                                    f"geometric, of the {len(self.bound)} above", "strong")
+                                    f"geometric, of those {len(self.bound)}", "strong")
         for index, each in enumerate(self.others):
             yield from self.row(mean_y + ROW * (index + self.has_mean), each)
 
