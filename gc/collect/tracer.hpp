@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "closures/shape.hpp"
+#include "gc/collect/block_marker.hpp"
 #include "gc/collect/discoveries.hpp"
 #include "gc/collect/shortcut.hpp"
 #include "gc/collect/team.hpp"
@@ -423,8 +424,9 @@ class Tracer {
   /// Returns how many closures it looked at.
   [[gnu::always_inline]] std::size_t mark_cluster(Value& first, BlockState state) {
     const Address origin = first.bits();
-    const BlockBitmap marks{
-        &chunk_entry(origin)->occupied[word_in_chunk(origin / block_size * block_size) / 64]};
+    BlockMarker marker{BlockBitmap{
+        &chunk_entry(origin)->occupied[word_in_chunk(origin / block_size * block_size) / 64]}};
+    const bool ascends = has(state, BlockState::parents_first);
     TopCachedStack<const Closure*> cluster{work_.cluster_closures.data()};
     const auto reach = [&](Value & slot) __attribute__((always_inline)) {
       check_(slot);
@@ -435,24 +437,24 @@ class Tracer {
       if (has(state, BlockState::evacuate) && slot.closure()->is_forwarded()) [[unlikely]] {
         return follow_forwarding(slot);
       }
-      cluster.push(slot.closure());
+      // The nearer child goes first, so that a tree is read straight through, as it was written.
+      const bool is_further = !cluster.empty() && (slot.closure() > cluster.top()) == ascends;
+      is_further ? cluster.push_second(slot.closure()) : cluster.push(slot.closure());
     };
     reach(first);
-    const Address step = has(state, BlockState::parents_first) ? cache_line : -cache_line;
+    const Address step = ascends ? cache_line : -cache_line;
     std::size_t visited = 0;
     for (; !cluster.empty(); ++visited) {
       // A long cluster is a dense one, and mostly runs on from where it was entered.
       if (visited >= 4) __builtin_prefetch(pointer_to<void>(origin + visited * step));
       const Closure& closure = *cluster.pop();
       const std::size_t word = word_in_block(address_of(&closure));
-      if (marks.test(word)) continue;
+      if (marker.was_marked(word)) continue;
       const auto mark_and_scan = [&](auto shape) __attribute__((always_inline)) {
-        if (shape.words <= 64) {
-          marks.set_short(word, shape.words);
-        } else if (!mark_long(closure, shape.words)) {
-          return;
+        if (shape.words <= 64 ? marker.try_mark(word, shape.words)
+                              : mark_long(closure, shape.words)) {
+          scan(closure, shape, origin, state, reach);
         }
-        scan(closure, shape, origin, state, reach);
       };
       with_shape(closure, mark_and_scan);
     }

@@ -32,6 +32,9 @@ class TopCachedStack {
 
   [[nodiscard]] bool empty() const { return top_ == nullptr; }
   void push(Pointer item) { *rest_++ = std::exchange(top_, item); }
+  /// Requires that it is not empty.
+  void push_second(Pointer item) { *rest_++ = item; }
+  [[nodiscard]] Pointer top() const { return top_; }
   Pointer pop() { return std::exchange(top_, *--rest_); }
 
  private:
