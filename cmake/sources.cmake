@@ -54,7 +54,8 @@ set(THUNKERY_SOURCES
   gc/mutator/roots.cpp
   gc/mutator/signals.cpp
   gc/mutator/weak.cpp
-  gc/options.cpp
+  gc/options/options.cpp
+  gc/options/setting.cpp
   gc/roots/ambiguous_roots.cpp
   gc/roots/caf_table.cpp
   gc/roots/handle_table.cpp

@@ -12,7 +12,7 @@
 #include "closures/errors.hpp"
 #include "closures/uncancellable.hpp"
 #include "gc/mutator/mutator_core.hpp"
-#include "gc/options.hpp"
+#include "gc/options/options.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 namespace gc {

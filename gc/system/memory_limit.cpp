@@ -7,7 +7,7 @@
 
 #include "closures/process_locks.hpp"
 #include "closures/uncancellable.hpp"
-#include "gc/options.hpp"
+#include "gc/options/options.hpp"
 #include "gc/system/cgroups.hpp"
 #include "gc/system/kernel_file.hpp"
 
