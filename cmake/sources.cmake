@@ -99,6 +99,7 @@ set(THUNKERY_SOURCES
   verify/profiling/profiler.cpp
   verify/profiling/summary.cpp
   verify/profiling/timeline.cpp
+  verify/readable.cpp
   verify/roots.cpp
   verify/show.cpp
   verify/slot_checker.cpp

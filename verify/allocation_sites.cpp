@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <new>
 #include "gc/collect/tracing.hpp"
-#include "verify/names.hpp"
+#include "verify/readable.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 

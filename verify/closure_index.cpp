@@ -7,21 +7,9 @@
 #include "gc/memory/chunk_map.hpp"
 #include "thunkery/detail/claim.hpp"
 #include "verify/headers.hpp"
+#include "verify/readable.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
-
-bool is_aligned(const Closure& closure) {
-  const Alignment alignment = closure.info()->alignment;
-  return !detail::needs_padding(alignment) ||
-         (address_of(&closure) % 8 == 0) == (alignment == Alignment::even);
-}
-
-std::size_t size_within(const Closure& closure, std::size_t room) {
-  const InfoTable& table = *closure.info();
-  // The length is read only if it is inside, and added to only if that cannot wrap around.
-  if (table.has_length() && (room < 2 || closure.length() / word_size > room)) return 0;
-  return closure.size_in_words() <= room ? closure.size_in_words() : 0;
-}
 
 ClosureIndex::ClosureIndex(const gc::HeapCore& heap, Findings& findings) : heap_{heap} {
   std::uint32_t count = 0;

@@ -10,12 +10,6 @@
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 
-/// Requires a valid header.
-bool is_aligned(const Closure& closure);
-
-/// The size of a closure with a valid header, or 0 if it is more than `room` words.
-std::size_t size_within(const Closure& closure, std::size_t room);
-
 class ClosureIndex {
  public:
   /// Walks every block, and reports bad headers and sizes.

@@ -6,6 +6,7 @@
 #include "gc/weak/ephemerons.hpp"
 #include "thunkery/detail/thunk_state.hpp"
 #include "verify/names.hpp"
+#include "verify/readable.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 

@@ -6,6 +6,7 @@
 
 #include "closures/symbols.hpp"
 #include "verify/fields.hpp"
+#include "verify/readable.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 

@@ -21,7 +21,7 @@ struct Owner {
 
 /// Such as "root 3 of "registers"". Requires a root.
 std::string describe(const Owner& root);
-/// Such as "a Cons that collection 3 moved".
+/// Such as "the Cons at 0x7f3a40001018, which collection 3 moved".
 std::string describe(const gc::Quarantine::Ghost& ghost);
 
 /// Each fills in what a report says about its closure.

@@ -2,6 +2,7 @@
 #include "closures/symbols.hpp"
 #include "closures/tables.hpp"
 #include "gc/memory/chunk_map.hpp"
+#include "verify/readable.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 

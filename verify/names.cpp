@@ -3,12 +3,11 @@
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 
-#include "closures/registry.hpp"
 #include "closures/symbols.hpp"
-#include "gc/memory/annotations.hpp"
 #include "gc/memory/chunk_map.hpp"
 #include "thunkery/entry.hpp"
-#include "verify/closure_index.hpp"
+#include "thunkery/verify.hpp"
+#include "verify/readable.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 
@@ -59,23 +58,6 @@ std::string without_variant(std::string_view symbol) {
 std::string describe(const Closure& closure) {
   return absl::StrFormat("%s%s at %p", closure.info()->kind == Kind::frame ? "frame " : "",
                          printable(closure.info()->name()), &closure);
-}
-
-const Closure* readable_closure(Address address) {
-  const gc::Block* block = gc::find_block(address);
-  const bool is_mapped = block != nullptr ? block->holds_closures() || block->use == BlockUse::stack
-                                          : registered_statics().contains(address);
-  if (!is_mapped || address % word_size != 0 || gc::would_trap(address, word_size) ||
-      !looks_like_info_ptr(*pointer_to<Word>(address)))
-    return nullptr;
-  const auto* closure = pointer_to<const Closure>(address);
-  if (!is_aligned(*closure) ||
-      (closure->info()->has_length() && gc::would_trap(address, 2 * word_size)))
-    return nullptr;
-  const std::size_t room = block != nullptr ? (block->end() - address) / word_size
-                                            : registered_statics().words_of(address);
-  const std::size_t words = size_within(*closure, room);
-  return words != 0 && !gc::would_trap(address, words * word_size) ? closure : nullptr;
 }
 
 std::string decode(Word word) {

@@ -1,7 +1,6 @@
 // Short texts for closures and words. Any word will do.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include "thunkery/closure.hpp"
@@ -22,10 +21,7 @@ std::string without_variant(std::string_view symbol);
 /// Such as "Cons at 0x7f3a40001018". Requires a valid header.
 std::string describe(const Closure& closure);
 
-/// The closure or frame at an address, if its header is valid and all of it can be read.
-const Closure* readable_closure(Address address);
-
-/// Such as "a pointer with tag 1 to 0x7f3a40001018, in the nursery".
+/// Such as "a pointer with tag 1 to Cons at 0x7f3a40001018, in the young generation".
 std::string decode(Word word);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::verifier

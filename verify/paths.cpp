@@ -5,6 +5,7 @@
 #include "closures/registry.hpp"
 #include "closures/static_references.hpp"
 #include "thunkery/inspect.hpp"
+#include "verify/readable.hpp"
 #include "verify/roots.hpp"
 #include "verify/stacks.hpp"
 #include "verify/verify.hpp"

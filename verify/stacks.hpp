@@ -4,6 +4,7 @@
 #include "closures/side_memory.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "verify/headers.hpp"
+#include "verify/readable.hpp"
 #include "verify/slot_checker.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {

@@ -5,6 +5,7 @@
 #include "thunkery/detail/thunk_state.hpp"
 #include "verify/headers.hpp"
 #include "verify/names.hpp"
+#include "verify/readable.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 

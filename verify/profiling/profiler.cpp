@@ -8,10 +8,10 @@
 
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/weak/watch_list.hpp"
-#include "verify/names.hpp"
 #include "verify/profiling/call_paths.hpp"
 #include "verify/profiling/output_file.hpp"
 #include "verify/profiling/profiling.hpp"
+#include "verify/readable.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::profiling {
 
