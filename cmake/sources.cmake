@@ -81,6 +81,7 @@ set(THUNKERY_SOURCES
   verify/catalogue.cpp
   verify/closure_index.cpp
   verify/debugger.cpp
+  verify/ends.cpp
   verify/fault_handler.cpp
   verify/fields.cpp
   verify/findings.cpp

@@ -1,7 +1,6 @@
 // A closure's fields as the printers see them.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 #include "thunkery/closure.hpp"
@@ -21,8 +20,5 @@ struct Field {
 Field field_for(Value value, std::string label = {});
 /// The first few of them. Requires a closure from readable_closure().
 std::vector<Field> fields_of(const Closure& closure);
-
-/// As show() does it.
-std::string show_closure(const Closure& closure, std::size_t depth);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::verifier

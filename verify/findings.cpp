@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "closures/symbols.hpp"
-#include "verify/fields.hpp"
 #include "verify/readable.hpp"
+#include "verify/show.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 

@@ -5,10 +5,10 @@
 #include "closures/registry.hpp"
 #include "closures/static_references.hpp"
 #include "thunkery/inspect.hpp"
+#include "verify/inspection.hpp"
 #include "verify/readable.hpp"
 #include "verify/roots.hpp"
 #include "verify/stacks.hpp"
-#include "verify/verify.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 

@@ -1,4 +1,5 @@
-// Printing closures, as text and as a graph.
+#include "verify/show.hpp"
+
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>

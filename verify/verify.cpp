@@ -8,8 +8,10 @@
 #include "verify/accounting.hpp"
 #include "verify/closure_index.hpp"
 #include "verify/debugger.hpp"
+#include "verify/ends.hpp"
 #include "verify/findings.hpp"
 #include "verify/hidden_pointers.hpp"
+#include "verify/inspection.hpp"
 #include "verify/paths.hpp"
 #include "verify/roots.hpp"
 #include "verify/slot_checker.hpp"
@@ -22,39 +24,6 @@ namespace thunkery::inline THUNKERY_VARIANT {
 
 namespace verifier {
 namespace {
-
-/// With `verify`, fresh memory has a pattern, so a write past the last closure in it shows.
-void check_unused_ends(const gc::HeapCore& heap, const ClosureIndex& index, Findings& findings) {
-  const auto check = [&](const gc::Block& block, Address end) {
-    if (end == block.end() || *pointer_to<Word>(end) == unwritten) return;
-    if (const Closure* last = index.closure_around(block, end - 1)) {
-      findings.bad_slot(Invariant::write_past_end, {.closure = last, .root = {}},
-                        *pointer_to<Value>(end),
-                        "is past the closure's end, in memory that has not been allocated");
-    }
-  };
-  for (const gc::Block& block : heap.generations.nursery) {
-    if (block.use != gc::BlockUse::large) check(block, block.address_of_word(block.occupied_words));
-  }
-  heap.generations.for_each_block([&](const gc::Block& block) {
-    if (block.use == gc::BlockUse::large) check(block, block.start + block.large_bytes);
-  });
-}
-
-/// A closure that was shrunk has a filler after it, which the walk reaches only in a first block.
-void check_shrunk_ends(const gc::HeapCore& heap, const ClosureIndex& index, Findings& findings) {
-  heap.generations.for_each_block([&](const gc::Block& block) {
-    if (block.use != gc::BlockUse::large) return;
-    const Closure* closure = index.closure_around(block, block.start + gc::block_size - 1);
-    if (closure == nullptr) return;
-    const Address end = address_of(closure) + closure->size_in_words() * word_size;
-    if (end < block.start + block.large_bytes &&
-        *pointer_to<Word>(end) != info_of<detail::Filler>().header()) {
-      findings.bad_slot(Invariant::write_past_end, {.closure = closure, .root = {}},
-                        *pointer_to<Value>(end), "is past the end that the closure was shrunk to");
-    }
-  });
-}
 
 /// The native memory that led to them cannot be brought up to date, so they must have stayed.
 void check_ambiguous_roots(const gc::HeapCore& heap, const ClosureIndex& index,
@@ -114,8 +83,7 @@ void check_contents(const gc::HeapCore& heap, const ClosureIndex& index, Warning
         ? check_closures<Warnings::wanted>(block, index, slots, special, hidden)
         : check_closures<Warnings::unwanted>(block, index, slots, special, hidden);
   });
-  if (heap.options.verify) check_unused_ends(heap, index, findings);
-  check_shrunk_ends(heap, index, findings);
+  check_ends(heap, index, findings);
   check_ambiguous_roots(heap, index, findings);
   StackChecker stacks{heap, slots, findings};
   stacks.check_frames();
@@ -165,15 +133,6 @@ std::vector<Violation> verify_core(gc::HeapCore& heap, Warnings warnings) {
     if (needs_path(violation)) violation.path = paths.path_to(violation.closure);
   }
   return violations;
-}
-
-Inspection::Inspection(gc::HeapCore& heap) {
-  if (!heap.world.is_stopped_by_caller()) pause_.emplace(heap, inside_attachment(heap));
-}
-
-gc::Attachment* inside_attachment(const gc::HeapCore& heap) {
-  gc::Attachment* self = heap.world.of_this_thread();
-  return self != nullptr && thk_is_inside(&self->registers) ? self : nullptr;
 }
 
 }  // namespace verifier

@@ -1,6 +1,4 @@
 // `stats` and `log`, as text and as JSON.
-#include <new>
-
 #include "gc/heap_core.hpp"
 #include "verify/profiling/output_file.hpp"
 #include "verify/profiling/profiling.hpp"
