@@ -1,7 +1,6 @@
 #include "verify/allocation_sites.hpp"
 #include <algorithm>
 #include <new>
-#include "gc/collect/tracing.hpp"
 #include "verify/readable.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
@@ -14,6 +13,10 @@ bool is_held_back(Address address) {
 }
 
 }  // namespace
+
+AllocationSites::~AllocationSites() {
+  records_.drain([](Record& record) { SideFree{}(&record); });
+}
 
 void AllocationSites::note_claim(Address start, std::size_t bytes) noexcept try {
   claims_.push_back({start, start + bytes, &*sites_.insert(capture_backtrace()).first});
@@ -31,7 +34,8 @@ void AllocationSites::resolve_claims() noexcept try {
         i + 1 < claims_.size() ? std::min(claim.end, claims_[i + 1].start) : claim.end;
     for (Address at = claim.start;
          at < end && gc::block_of(at).occupied().test(gc::word_in_block(at));) {
-      records_.push_back({at, claim.site});
+      const Value untagged = Value::from_bits(static_cast<Word>(at));
+      records_.add(*make_side<Record>(nullptr, untagged, claim.site).release());
       const Closure* closure = readable_closure(at);
       at = closure != nullptr ? at + closure->size_in_words() * word_size : end;
     }
@@ -42,24 +46,18 @@ void AllocationSites::resolve_claims() noexcept try {
 }
 
 void AllocationSites::remember_addresses() noexcept try {
-  std::erase_if(vacated_, [](const Record& record) { return !is_held_back(record.closure); });
-  vacated_.insert(vacated_.end(), records_.begin(), records_.end());
+  std::erase_if(vacated_,
+                [](const Record& record) { return !is_held_back(record.closure.address()); });
+  records_.for_each([&](const Record& record, bool /*is_young*/) { vacated_.push_back(record); });
 } catch (const std::bad_alloc&) {
   vacated_.clear();
 }
 
 void AllocationSites::follow_survivors(gc::Extent extent) noexcept {
-  auto kept = records_.begin() + static_cast<std::ptrdiff_t>(traces_old(extent) ? 0 : first_young_);
-  const auto first = kept;
-  for (auto record = first; record != records_.end(); ++record) {
-    const auto survivor = gc::survivor_of(Value::from_bits(static_cast<Word>(record->closure)));
-    if (survivor) *kept++ = {survivor->address(), record->site};
-  }
-  const auto is_old = [](const Record& record) {
-    return !has(gc::state_of(record.closure), gc::BlockState::young);
-  };
-  first_young_ = static_cast<std::size_t>(std::partition(first, kept, is_old) - records_.begin());
-  records_.erase(kept, records_.end());
+  records_.sweep(extent, [](Record& record, std::optional<Value> survivor) {
+    if (!survivor) return SideFree{}(&record);
+    record.closure = *survivor;
+  });
 }
 
 const Backtrace* AllocationSites::site_of(Address closure) const {
@@ -67,10 +65,16 @@ const Backtrace* AllocationSites::site_of(Address closure) const {
     return closure >= each.start && closure < each.end;
   });
   if (claim != claims_.rend()) return claim->site;
-  const SideVector<Record>& records = is_held_back(closure) ? vacated_ : records_;
-  const auto record = std::find_if(records.rbegin(), records.rend(),
-                                   [&](const Record& each) { return each.closure == closure; });
-  return record != records.rend() ? record->site : nullptr;
+  const Backtrace* latest = nullptr;
+  const auto consider = [&](const Record& record) {
+    if (record.closure.address() == closure) latest = record.site;
+  };
+  if (is_held_back(closure)) {
+    std::for_each(vacated_.begin(), vacated_.end(), consider);
+  } else {
+    records_.for_each([&](const Record& record, bool /*is_young*/) { consider(record); });
+  }
+  return latest;
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::verifier

@@ -4,7 +4,7 @@
 #include <absl/container/node_hash_set.h>
 #include <cstddef>
 #include "closures/side_memory.hpp"
-#include "gc/collect/plan.hpp"
+#include "gc/weak/watch_list.hpp"
 #include "verify/backtrace.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
@@ -12,6 +12,11 @@ namespace thunkery::inline THUNKERY_VARIANT::verifier {
 /// If memory runs out, it only forgets.
 class AllocationSites {
  public:
+  AllocationSites() = default;
+  ~AllocationSites();
+  AllocationSites(const AllocationSites&) = delete;
+  AllocationSites& operator=(const AllocationSites&) = delete;
+
   void note_claim(Address start, std::size_t bytes) noexcept;
   /// Finds the closures in what has been claimed. Requires a heap that has been published.
   void resolve_claims() noexcept;
@@ -30,18 +35,16 @@ class AllocationSites {
     const Backtrace* site;
   };
   struct Record {
-    Address closure;
+    Record* next;
+    Value closure;
     const Backtrace* site;
   };
 
   absl::node_hash_set<Backtrace> sites_;
   SideVector<Claim> claims_;
-
-  SideVector<Record> records_;
+  gc::WatchList<Record> records_;
   /// Of the addresses that closures had in blocks that are held back, latest last.
   SideVector<Record> vacated_;
-  /// No record before this is of a young closure.
-  std::size_t first_young_ = 0;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::verifier
