@@ -25,6 +25,8 @@ add_executable(thunkery-lazy
   compiler/lexer.cpp
   compiler/liveness.cpp
   compiler/lower.cpp
+  compiler/lower_expressions.cpp
+  compiler/lower_patterns.cpp
   compiler/main.cpp
   compiler/names.cpp
   compiler/parser.cpp

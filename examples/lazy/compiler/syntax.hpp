@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <utility>
 #include <vector>
 #include "source.hpp"
@@ -56,5 +57,17 @@ struct Node {
 };
 
 using Nodes = std::vector<Node>;
+
+inline const Node& head_of(const Node& node) {
+  return node.form == Form::apply ? node.children.front() : node;
+}
+
+inline std::span<const Node> arguments_of(const Node& node) {
+  return node.form == Form::apply ? std::span{node.children}.subspan(1) : std::span<const Node>{};
+}
+
+inline bool is_name(const Node& node) {
+  return node.form == Form::variable || node.form == Form::constructor;
+}
 
 }  // namespace lazy
