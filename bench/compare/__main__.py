@@ -1,4 +1,4 @@
-"""python3 -m bench.compare"""
+"""./dev bench, with its `limits` and `report`."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""python3 -m bench.lazy"""
+"""./dev bench lazy"""
 
 import argparse
 import sys
@@ -50,7 +50,7 @@ def compare(names: Sequence[str], rounds: int) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="python3 -m bench.lazy",
+    parser = argparse.ArgumentParser(prog="./dev bench lazy",
                                      description="Compare thunkery-lazy with GHC, run for run.")
     add_choice(parser, "program", {name: name for name in SIZES})
     add_rounds(parser)

@@ -1,21 +1,21 @@
-"""python3 -m bench.ocamlrun"""
+"""./dev bench ocamlrun"""
 
 import argparse
 import sys
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from bench.compare import build, logs
-from bench.compare.arguments import add_rounds, exit_status, log
-from bench.compare.contender import Contender, Role
-from bench.compare.errors import BenchError
-from bench.compare.lineup import THUNKERY_LOG
-from bench.compare.machine import this_machine
-from bench.compare.measure import RunFailed
-from bench.compare.results import Result
-from bench.compare.tables import times
-from bench.compare.text_report import footer, table
-from bench.compare.workloads import COLLECTOR_BOUND
+from ..compare import build, logs
+from ..compare.arguments import add_rounds, exit_status, log
+from ..compare.contender import Contender, Role
+from ..compare.errors import BenchError
+from ..compare.lineup import THUNKERY_LOG
+from ..compare.machine import this_machine
+from ..compare.measure import RunFailed
+from ..compare.results import Result
+from ..compare.tables import times
+from ..compare.text_report import footer, table
+from ..compare.workloads import COLLECTOR_BOUND
 
 from .jobs import Job, library_job, workload_job
 
@@ -70,7 +70,7 @@ def compare(rounds: int) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(
-        prog="python3 -m bench.ocamlrun",
+        prog="./dev bench ocamlrun",
         description="Compare thunkery-ocamlrun with ocamlrun, run for run.")
     add_rounds(parser)
     rounds = parser.parse_args().rounds

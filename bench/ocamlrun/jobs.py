@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bench.compare import build
-from bench.compare.contender import Contender
-from bench.compare.logs import log_of
-from bench.compare.measure import RunFailed, Sample, measure, run_timed
-from bench.compare.workloads import Workload
+from ..compare import build
+from ..compare.contender import Contender
+from ..compare.logs import log_of
+from ..compare.measure import RunFailed, Sample, measure, run_timed
+from ..compare.workloads import Workload
 
 from .standard_library import compile_arguments, library_sources
 

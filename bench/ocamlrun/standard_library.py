@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from bench.compare.build import output_of
-from bench.compare.errors import BenchError
+from ..compare.build import output_of
+from ..compare.errors import BenchError
 
 
 def library_sources() -> list[Path]:
