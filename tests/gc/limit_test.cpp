@@ -167,11 +167,7 @@ TEST(MaxHeap, ThinlySpreadSurvivorsAreCompactedRatherThanReported) {
 
 TEST(MaxHeap, DenseBlocksMoveAsideForALargeArray) {
   Runtime runtime{"verify,max-heap=32M"};
-  const Root parts{runtime.mutator, make_array(runtime.mutator, 192)};
-  for (std::size_t i = 0; i < parts->size(); ++i) {
-    const List part = range(runtime.mutator, 1, cells_in(128 * kib));
-    store(runtime.mutator, parts, i, part);
-  }
+  const Root parts{runtime.mutator, runtime.array_of_lists(192, 128 * kib)};
   for (std::size_t i = 0; i < parts->size(); i += 8) fill(runtime.mutator, parts, i, 7, Value{});
   EXPECT_EQ(make_raw_array<char>(runtime.mutator, 20 * mib)->size(), 20 * mib);
 }

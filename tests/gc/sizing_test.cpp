@@ -74,11 +74,7 @@ TEST(Sizing, MemoryGoesBackOnceTheDataIsDropped) {
 
 TEST(Sizing, AShrinkingCollectionLeavesLittleButTheLiveData) {
   Runtime runtime{"verify"};
-  const Root parts{runtime.mutator, make_array(runtime.mutator, 3000)};
-  for (std::size_t i = 0; i < parts->size(); ++i) {
-    const List part = range(runtime.mutator, 1, cells_in(8 * kib));
-    store(runtime.mutator, parts, i, part);
-  }
+  const Root parts{runtime.mutator, runtime.array_of_lists(3000, 8 * kib)};
   runtime.make_all_old();
   for (std::size_t i = 0; i < parts->size(); i += 3) store(runtime.mutator, parts, i, Value{});
   runtime.allocate_garbage(16 * mib);
@@ -114,11 +110,7 @@ TEST(Sizing, PinnedAndLargeClosuresOfMixedSizesReachASteadyFootprint) {
 
 TEST(Sizing, ScatteredSurvivorsDoNotHoldOnToTheirChunks) {
   Runtime runtime{""};
-  const Root parts{runtime.mutator, make_array(runtime.mutator, 1024)};
-  for (std::size_t i = 0; i < parts->size(); ++i) {
-    const List part = range(runtime.mutator, 1, cells_in(128 * kib));
-    store(runtime.mutator, parts, i, part);
-  }
+  const Root parts{runtime.mutator, runtime.array_of_lists(1024, 128 * kib)};
   runtime.make_all_old();
   for (std::size_t i = 0; i < parts->size(); i += 16) fill(runtime.mutator, parts, i, 15, Value{});
   runtime.major();

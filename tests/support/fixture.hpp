@@ -71,6 +71,16 @@ struct Runtime {
     for (Int i = 0; i < cells_in(bytes); ++i) cons(i);
   }
 
+  /// An array of `count` lists that each take `bytes`.
+  Ref<Array> array_of_lists(std::size_t count, std::size_t bytes) {
+    const Root all{mutator, make_array(mutator, count)};
+    for (std::size_t i = 0; i < count; ++i) {
+      const List list = range(mutator, 1, cells_in(bytes));
+      store(mutator, all, i, list);
+    }
+    return all;
+  }
+
   /// Keeps about `live` bytes in buffers of one size, and replaces them at random.
   void replace_at_random(std::size_t buffer_bytes, std::size_t live, std::size_t replaced,
                          Placement placement = Placement::movable) {
