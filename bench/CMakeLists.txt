@@ -18,9 +18,10 @@ target_link_libraries(thunkery-empty-heap PRIVATE thunkery::thunkery absl::str_f
 
 find_package(benchmark REQUIRED)
 add_executable(thunkery-microbench
-  micro/big_integer.cpp micro/evaluation.cpp micro/heap.cpp micro/threads.cpp micro/weak.cpp)
+  micro/big_integer.cpp micro/evaluation.cpp micro/heap.cpp micro/main.cpp micro/threads.cpp
+  micro/features/in_c.c micro/features/in_cpp.cpp micro/features/table.cpp)
 target_link_libraries(thunkery-microbench PRIVATE
-  workloads thunkery::big-integer ${THUNKERY_GMP} benchmark::benchmark_main)
+  workloads thunkery::big-integer ${THUNKERY_GMP} absl::str_format benchmark::benchmark)
 
 add_dependencies(programs thunkery-empty-heap thunkery-microbench)
 

@@ -18,11 +18,6 @@ using workloads::List;
 struct Runtime {
   Heap heap;
   Mutator mutator{heap};
-
-  void make_all_old() {
-    collect(mutator, Collection::minor);
-    collect(mutator, Collection::minor);
-  }
 };
 
 inline std::size_t size_of(const State& state) { return static_cast<std::size_t>(state.range(0)); }

@@ -1,8 +1,7 @@
-// The cost of requests, foreign calls and threads.
+// The cost of requests and threads.
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <cstdlib>
 #include <thread>
 #include <vector>
 
@@ -42,12 +41,6 @@ void request_to_handler(State& state) {
   state.counters["p99_ns"] = latencies[latencies.size() * 99 / 100];
 }
 BENCHMARK(request_to_handler)->UseRealTime();
-
-void foreign_call_round_trip(State& state) {
-  int (*volatile function)(int) = std::abs;
-  repeat(state, [&](Mutator& mutator) { foreign_call(mutator, [&] { return function(1); }); });
-}
-BENCHMARK(foreign_call_round_trip);
 
 void callback_from_a_new_mutator(State& state) {
   Runtime runtime;
