@@ -22,7 +22,9 @@ void check(const Closure& closure) {
   }
   const Kind kind = closure.info()->kind;
   const bool has_started = is_thunk(kind) && !detail::is_unevaluated(closure.fields()[0]);
-  const bool is_plain = kind != Kind::opaque && kind < Kind::ephemeron;
+  // Of the library's own, only a big integer is mere bytes.
+  const bool is_plain =
+      kind == Kind::opaque ? closure.info()->layout == Layout::bytes : kind < Kind::ephemeron;
   if (has_started || !is_plain) {
     throw std::invalid_argument{absl::StrFormat(
         "thunkery: %s cannot be static: only constructors, arrays, functions and thunks that have "

@@ -10,7 +10,10 @@ namespace thunkery::inline THUNKERY_VARIANT::big {
 /// The magnitude, least significant limb first. The sign is in the table.
 /// Invariant: the last limb is not zero, and the number would not fit an immediate.
 template <bool IsNegative>
-struct BigInteger : thunkery::detail::Sequence<mp_limb_t, Layout::bytes> {};
+struct BigInteger : thunkery::detail::Sequence<mp_limb_t, Layout::bytes> {
+  /// Not an array, which shrink() or make_closure() could make to break that invariant.
+  static constexpr Kind kind = Kind::opaque;
+};
 
 inline mp_limb_t* limbs_of(const Closure& closure) {
   return pointer_to<mp_limb_t>(address_of(&closure) + 2 * word_size);

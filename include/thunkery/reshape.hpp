@@ -17,8 +17,8 @@ namespace thunkery::inline THUNKERY_VARIANT {
 void change_constructor(Mutator& mutator, Value closure, Info info);
 
 /// Cuts a closure that has a length down to its first `length` values or bytes. Throws
-/// std::invalid_argument if it has none, std::out_of_range if it is shorter than that, and
-/// std::logic_error for a static.
+/// std::invalid_argument if it has none or is a big integer, std::out_of_range if it is shorter
+/// than that, and std::logic_error for a static.
 void shrink(Mutator& mutator, Value closure, std::size_t length);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

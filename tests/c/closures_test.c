@@ -245,6 +245,15 @@ C_TEST(exhaustion_is_a_result_or_a_jump_and_loses_nothing) {
   thk_heap_destroy(heap);
 }
 
+C_TEST(a_big_integer_cannot_be_shrunk_or_forged) {
+  const thk_value power = thk_big_parse(mutator, "18446744073709551616", 20, 10);
+  CHECK(!thk_shrink(mutator, power, 8) && failed_with(THK_INVALID_ARGUMENT, "shrink"));
+  uint64_t low = 0;
+  CHECK(!thk_big_to_uint64(power, &low) && failed_with(THK_OUT_OF_RANGE, "64 bits"));
+  CHECK(thk_failed(thk_make_blank(mutator, thk_info_of(power), 8).closure) &&
+        failed_with(THK_INVALID_ARGUMENT, "neither"));
+}
+
 C_TEST(big_integers_overflow_and_come_back) {
   const thk_value most = thk_integer(THK_MAX_INTEGER);
   const thk_value over = thk_big_add(mutator, most, thk_integer(1));

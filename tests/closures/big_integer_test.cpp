@@ -154,6 +154,15 @@ TEST(BigInteger, BadInputIsNamed) {
                std::domain_error);
 }
 
+TEST(BigInteger, MayBeCopiedToAStatic) {
+  Runtime runtime{"verify"};
+  const char* text = "-18446744073709551616";
+  const Root literal{runtime.mutator,
+                     make_static_copy(*big::parse(runtime.mutator, text).closure())};
+  runtime.make_all_old();
+  EXPECT_EQ(big::to_string(literal), text);
+}
+
 TEST(BigInteger, KeepsTheCallersVariablesAndReportsExhaustion) {
   Runtime runtime{"verify,max-heap=8M"};
   Value kept = runtime.cons(5);
