@@ -245,6 +245,17 @@ C_TEST(exhaustion_is_a_result_or_a_jump_and_loses_nothing) {
   thk_heap_destroy(heap);
 }
 
+static void collect_and_count(thk_mutator* mutator, int* calls) {
+  *calls += thk_collect(mutator, THK_MAJOR);
+}
+
+C_TEST(variables_are_kept_across_a_void_call) {
+  thk_value list = range(mutator, 4);
+  int calls = 0;
+  THK_KEEPING(mutator, collect_and_count(mutator, &calls), list);
+  CHECK(calls == 1 && sum(list) == 10);
+}
+
 C_TEST(a_big_integer_cannot_be_shrunk_or_forged) {
   const thk_value power = thk_big_parse(mutator, "18446744073709551616", 20, 10);
   CHECK(!thk_shrink(mutator, power, 8) && failed_with(THK_INVALID_ARGUMENT, "shrink"));

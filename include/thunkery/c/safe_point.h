@@ -10,6 +10,8 @@ THK_BEGIN_DECLARATIONS
 /// Gives the result of `call`, and keeps some variables alive and up to date across it:
 ///
 ///   array = THK_KEEPING(mutator, thk_make_array(mutator, 10, thk_integer(0), THK_MOVABLE), rest);
+///
+/// In C the call may be void, and the result is then true.
 #define THK_KEEPING(mutator, call, ...) THK_KEEPING_REST(mutator, call, ~, __VA_ARGS__)
 
 /// One check for several closures, which THK_PUT then makes without a safe point:
@@ -49,6 +51,14 @@ THK_INLINE bool thk_poll(thk_mutator* mutator) {
                     thk_reserve_slowly(mutator, THK_FIRST(__VA_ARGS__), is_interruptible),       \
                     __VA_ARGS__))
 
+#ifdef __cplusplus
+#define THK_DEFINE_RESULT(name, call) const auto name = call
+#else
+#define THK_DEFINE_RESULT(name, call)             \
+  const __auto_type name = __builtin_choose_expr( \
+      __builtin_types_compatible_p(__typeof__(call), void), ((void)(call), true), call)
+#endif
+
 #define THK_SPILL(next, variable) *next++ = variable;
 #define THK_RELOAD(next, variable) variable = *next++;
 #define THK_KEEPING_REST(mutator, call, ...)                                               \
@@ -58,7 +68,7 @@ THK_INLINE bool thk_poll(thk_mutator* mutator) {
     THK_EACH(THK_SPILL, thk_next, __VA_ARGS__)                                             \
     thk_kept thk_these;                                                                    \
     thk_begin_keeping(mutator, &thk_these, thk_spilled, (size_t)(thk_next - thk_spilled)); \
-    const __typeof__(call) thk_result = call;                                              \
+    THK_DEFINE_RESULT(thk_result, call);                                                   \
     thk_end_keeping(mutator, &thk_these);                                                  \
     thk_next = thk_spilled;                                                                \
     THK_EACH(THK_RELOAD, thk_next, __VA_ARGS__)                                            \
