@@ -70,8 +70,10 @@ set(THUNKERY_SOURCES
   gc/system/cgroups.cpp
   gc/system/cpus.cpp
   gc/system/memory_limit.cpp
+  gc/threads/heap_mutex.cpp
   gc/threads/helpers.cpp
   gc/threads/native_stack.cpp
+  gc/threads/process_fence.cpp
   gc/threads/world.cpp
   gc/weak/identity_table.cpp
   gc/weak/resource_table.cpp

@@ -1,52 +1,71 @@
-// The lock on a heap's tables.
+// The lock on a heap's tables. tests/protocols/ has a model of it.
 #pragma once
 
 #include <atomic>
-#include <chrono>
+#include <cstdint>
 #include <mutex>
-#include <thread>
-#include "closures/uncancellable.hpp"
-#include "gc/threads/spin.hpp"
+#include "thunkery/variant.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
 /// Recursive, because a collection holds it throughout and uses the tables as a mutator does.
 ///
-/// Mutators hold it for a few instructions, so unlocking is one store and wakes nobody: that halves
-/// the cost of a Handle. Only a thread with no mutator can meet a long hold, and it naps.
+/// Mutators hold it for a few instructions, so a locked instruction would be most of their cost.
+/// Unlocking is therefore one store, and wakes nobody: only a thread with no mutator can meet a
+/// long hold, and it naps. And the first thread to use it is *favoured*, until any other does:
+///
+///   the favourite   raises its depth, then reads the favour
+///   the other       takes `owner_`, ends the favour, fences every thread, then reads that depth
+///
+/// The fence orders the favourite's two steps too, so one of them sees the other. From then on all
+/// threads take `owner_`.
 class HeapMutex {
  public:
-  void lock() {
-    const std::thread::id self = std::this_thread::get_id();
-    if (owner_.load(std::memory_order_relaxed) != self && !try_take(self)) [[unlikely]] {
-      wait_for_it(self);
-    }
-    ++depth_;
+  [[gnu::always_inline]] void lock() {
+    const Thread self = this_thread();
+    if (favourite_.load(std::memory_order_relaxed) != self || !enter_as_favourite()) own(self);
   }
 
-  void unlock() {
-    if (--depth_ == 0) owner_.store({}, std::memory_order_release);
+  [[gnu::always_inline]] void unlock() {
+    if (owner_depth_ != 0) return disown();
+    favourite_depth_.store(favourite_depth_.load(std::memory_order_relaxed) - 1,
+                           std::memory_order_release);
   }
+
+  [[nodiscard]] bool has_a_favourite() const { return favour_ == Favour::given; }
 
  private:
-  bool try_take(std::thread::id self) {
-    std::thread::id nobody;
-    return owner_.compare_exchange_strong(nobody, self, std::memory_order_acquire,
-                                          std::memory_order_relaxed);
+  using Thread = const void*;
+  /// Cheaper than the call behind std::this_thread::get_id().
+  [[gnu::always_inline]] static Thread this_thread() {
+    static constinit thread_local char marker = 0;
+    return &marker;
   }
 
-  [[gnu::noinline]] void wait_for_it(std::thread::id self) {
-    const Uncancellable uncancellable;
-    const auto is_taken = [&] {
-      return owner_.load(std::memory_order_relaxed) == std::thread::id{} && try_take(self);
-    };
-    while (!spin_until(is_taken, std::chrono::microseconds{10})) {
-      std::this_thread::sleep_for(std::chrono::microseconds{50});
-    }
+  enum class Favour : std::uint8_t { undecided, given, ended };
+
+  [[gnu::always_inline]] bool enter_as_favourite() {
+    // Acquires from a thread that has ended, whose marker this one may have been given.
+    const unsigned depth = favourite_depth_.load(std::memory_order_acquire);
+    favourite_depth_.store(depth + 1, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    if (favour_.load(std::memory_order_acquire) == Favour::given || depth != 0) return true;
+    favourite_depth_.store(0, std::memory_order_release);
+    return false;
   }
 
-  std::atomic<std::thread::id> owner_;
-  unsigned depth_ = 0;
+  void own(Thread self);
+  void disown();
+  void end_favour();
+
+  std::atomic<Thread> owner_ = nullptr;
+  /// Not 0 only while the owner, rather than the favourite, holds the lock.
+  unsigned owner_depth_ = 0;
+  /// Only an owner changes these two, and never back.
+  std::atomic<Favour> favour_ = Favour::undecided;
+  std::atomic<Thread> favourite_ = nullptr;
+  /// Only the favourite writes it.
+  std::atomic<unsigned> favourite_depth_ = 0;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc
