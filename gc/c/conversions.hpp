@@ -26,7 +26,6 @@ inline Placement from_c(thk_placement placement) {
   }                                                                               \
   inline opaque* to_c(Type* object) { return reinterpret_cast<opaque*>(object); }
 THUNKERY_OPAQUE(thk_heap, Heap)
-THUNKERY_OPAQUE(thk_pin, Pin<>)
 THUNKERY_OPAQUE(thk_roots, ExternalRoots)
 THUNKERY_OPAQUE(thk_visitor, RootVisitor)
 THUNKERY_OPAQUE(thk_conservative, ConservativeRoots)

@@ -38,10 +38,13 @@ void thk_handle_destroy(thk_handle* handle) {
 }
 
 thk_pin* thk_pin_create(thk_heap* heap, thk_value value) {
-  return called_from_c<thk_pin*>([&] { return to_c(new Pin<>{checked(heap), value}); });
+  return called_from_c<thk_pin*>(
+      [&] { return reinterpret_cast<thk_pin*>(detail::pin(checked(heap), value)); });
 }
 
-void thk_pin_destroy(thk_pin* pin) { delete from_c(pin); }
+void thk_pin_destroy(thk_pin* pin) {
+  if (pin != nullptr) detail::unpin(reinterpret_cast<Value*>(pin));
+}
 
 void* thk_stable_create(thk_heap* heap, thk_value value) {
   return called_from_c<void*>([&] {

@@ -18,25 +18,23 @@ namespace {
 
 using Lifetime = gc::HandleTable::Lifetime;
 
-Value* acquire_slot(Heap& heap, Lifetime lifetime) {
-  gc::HeapCore& core = heap.core();
-  const std::scoped_lock lock{core.mutex};
-  Value* slot = core.handles.acquire(lifetime, core.max_capacity);
-  if (slot == nullptr) core.throw_exhausted(gc::block_size, false);
+/// Requires the heap's mutex.
+Value* acquire_slot(gc::HeapCore& heap, Lifetime lifetime) {
+  Value* slot = heap.handles.acquire(lifetime, heap.max_capacity);
+  if (slot == nullptr) heap.throw_exhausted(gc::block_size, false);
   return slot;
 }
 
-void release_slot(Value* slot, Lifetime lifetime) {
-  gc::HeapCore& core = *gc::chunk_entry(address_of(slot))->heap;
-  const std::scoped_lock lock{core.mutex};
-  core.handles.release(*slot, lifetime);
-}
+gc::HeapCore& heap_of(const Value* slot) { return *gc::chunk_entry(address_of(slot))->heap; }
 
-bool is_stable(const Value* slot) {
+/// If `slot` is a stable pointer in a heap, calls `use(gc::HeapCore&)` under that heap's mutex.
+bool if_stable(const Value* slot, auto use) {
   const gc::Block* block = gc::find_block(address_of(slot));
   if (block == nullptr) return false;
   const std::scoped_lock lock{block->chunk->heap->mutex};
-  return gc::HandleTable::is_stable(*block, slot);
+  if (!gc::HandleTable::is_stable(*block, slot)) return false;
+  use(*block->chunk->heap);
+  return true;
 }
 
 [[noreturn]] void throw_freed(const void* token) {
@@ -56,12 +54,20 @@ gc::Block* block_holding(Value value) {
 
 }  // namespace
 
-Value* detail::acquire_handle(Heap& heap) { return acquire_slot(heap, Lifetime::scoped); }
+Value* detail::acquire_handle(Heap& heap) {
+  const std::scoped_lock lock{heap.core().mutex};
+  return acquire_slot(heap.core(), Lifetime::scoped);
+}
 
-void detail::release_handle(Value* slot) noexcept { release_slot(slot, Lifetime::scoped); }
+void detail::release_handle(Value* slot) noexcept {
+  gc::HeapCore& heap = heap_of(slot);
+  const std::scoped_lock lock{heap.mutex};
+  heap.handles.release(*slot, Lifetime::scoped);
+}
 
-StablePointer::StablePointer(Heap& heap, Value value)
-    : slot_{acquire_slot(heap, Lifetime::stable)} {
+StablePointer::StablePointer(Heap& heap, Value value) : slot_{nullptr} {
+  const std::scoped_lock lock{heap.core().mutex};
+  slot_ = acquire_slot(heap.core(), Lifetime::stable);
   detail::set_handle(*slot_, value);
 }
 
@@ -74,34 +80,38 @@ StablePointer::StablePointer(Value value) : slot_{nullptr} {
 }
 
 Value StablePointer::get() const {
-  if (!is_stable(slot_) && !static_references().has_root(slot_)) throw_freed(slot_);
+  if (!if_stable(slot_, [](gc::HeapCore& /*heap*/) {}) && !static_references().has_root(slot_))
+    throw_freed(slot_);
   return *slot_;
 }
 
 void StablePointer::free() const {
-  if (is_stable(slot_)) return release_slot(slot_, Lifetime::stable);
-  if (!static_references().remove_root(slot_)) throw_freed(slot_);
+  const auto release = [&](gc::HeapCore& heap) { heap.handles.release(*slot_, Lifetime::stable); };
+  if (!if_stable(slot_, release) && !static_references().remove_root(slot_)) throw_freed(slot_);
 }
 
-void detail::pin(Heap& heap, Value value) {
+Value* detail::pin(Heap& heap, Value value) {
   if (value.is_pointer() && is_thunk(value.closure()->info()->kind)) {
     throw std::invalid_argument{absl::StrFormat(
         "thunkery: %s cannot be pinned, since it will be replaced by its value; force it first",
         name_of(value))};
   }
   gc::Block* block = block_holding(value);
-  if (block == nullptr) return;
-  if (block->chunk->heap != &heap.core()) {
+  if (block != nullptr && block->chunk->heap != &heap.core()) {
     throw std::invalid_argument{"thunkery: the closure to pin is in another heap"};
   }
   const std::scoped_lock lock{heap.core().mutex};
-  ++block->pins;
+  Value* slot = acquire_slot(heap.core(), Lifetime::scoped);
+  set_handle(*slot, value);
+  if (block != nullptr) ++block->pins;
+  return slot;
 }
 
-void detail::unpin(const Value* slot) noexcept {
-  if (slot == nullptr) return;
-  const std::scoped_lock lock{gc::chunk_entry(address_of(slot))->heap->mutex};
+void detail::unpin(Value* slot) noexcept {
+  gc::HeapCore& heap = heap_of(slot);
+  const std::scoped_lock lock{heap.mutex};
   if (gc::Block* block = block_holding(*slot)) --block->pins;
+  heap.handles.release(*slot, Lifetime::scoped);
 }
 
 ExternalRoots::ExternalRoots(Heap& heap, std::string name, std::span<Value> range)

@@ -53,9 +53,6 @@ class Handle : public detail::Holder<Handle<V>, V> {
   [[nodiscard]] V get() const { return slot_ != nullptr ? load(static_cast<V&>(*slot_)) : V{}; }
 
  private:
-  template <detail::ValueType>
-  friend class Pin;
-
   Value* slot_ = nullptr;
 };
 
@@ -63,8 +60,9 @@ template <class Other, class V>
 Handle(Heap&, const detail::Holder<Other, V>&) -> Handle<V>;
 
 namespace detail {
-void pin(Heap& heap, Value value);
-void unpin(const Value* slot) noexcept;
+/// Gives a handle's slot.
+Value* pin(Heap& heap, Value value);
+void unpin(Value* slot) noexcept;
 }  // namespace detail
 
 /// Keeps an existing closure alive and at its address. Its block stays too, so for long use
@@ -74,19 +72,21 @@ class Pin : public detail::Holder<Pin<V>, V> {
  public:
   Pin() = default;
   /// Throws std::invalid_argument if the closure is a thunk or is in another heap.
-  Pin(Heap& heap, V value) : handle_{heap, value} { detail::pin(heap, value); }
-  ~Pin() { detail::unpin(handle_.slot_); }
-  Pin(Pin&&) noexcept = default;
+  Pin(Heap& heap, V value) : slot_{detail::pin(heap, value)} {}
+  ~Pin() {
+    if (slot_ != nullptr) detail::unpin(slot_);
+  }
+  Pin(Pin&& other) noexcept : slot_{std::exchange(other.slot_, nullptr)} {}
   Pin& operator=(Pin&& other) noexcept {
     Pin taken{std::move(other)};
-    std::swap(handle_, taken.handle_);
+    std::swap(slot_, taken.slot_);
     return *this;
   }
 
-  [[nodiscard]] V get() const { return handle_.get(); }
+  [[nodiscard]] V get() const { return slot_ != nullptr ? static_cast<V&>(*slot_) : V{}; }
 
  private:
-  Handle<V> handle_;
+  Value* slot_ = nullptr;
 };
 
 template <class Other, class V>
