@@ -58,7 +58,6 @@ set(THUNKERY_SOURCES
   gc/options/setting.cpp
   gc/roots/ambiguous_roots.cpp
   gc/roots/caf_table.cpp
-  gc/roots/handle_table.cpp
   gc/spaces/bump_allocator.cpp
   gc/spaces/hole_index.cpp
   gc/stacks/stack_core.cpp

@@ -176,7 +176,7 @@ Value* MutatorCore::acquire_stable_handle(Value value) {
   return slot;
 }
 
-Address MutatorCore::obtain(std::size_t bytes, Attempt attempt) {
+Address MutatorCore::obtain_slowly(std::size_t bytes, Attempt attempt) {
   while (true) {
     {
       const std::scoped_lock lock{heap_.mutex};
@@ -228,7 +228,7 @@ void MutatorCore::collect_on_request(Collection collection) {
   if (collection == Collection::shrinking) heap_.shrink();
 }
 
-void MutatorCore::collect_if_asked() {
+void MutatorCore::collect_if_due() {
   if (scheduler_ != nullptr) {
     std::unique_lock lock{heap_.mutex};
     const bool is_wanted = scheduler_->wants_major_collection(heap_);

@@ -36,7 +36,7 @@ class MutatorCore {
   void collect_on_request(Collection collection);
 
   /// Reports a `use`, such as "an allocation", from inside a foreign call.
-  void require_inside(const char* use) {
+  [[gnu::always_inline]] void require_inside(const char* use) {
     if (!thk_is_inside(&registers_)) report_use_from_outside(use);
   }
 
@@ -84,7 +84,14 @@ class MutatorCore {
 
   /// Returns what `attempt(Ceiling)` gives, collecting if that is 0. It runs under the heap's
   /// mutex.
-  Address obtain(std::size_t bytes, Attempt attempt);
+  [[gnu::always_inline]] Address obtain(std::size_t bytes, const auto& attempt) {
+    std::unique_lock lock{heap_.mutex};
+    if (const Address address = attempt(heap_.sizing.trigger())) [[likely]]
+      return address;
+    lock.unlock();
+    return obtain_slowly(bytes, attempt);
+  }
+  Address obtain_slowly(std::size_t bytes, Attempt attempt);
   /// Throws HeapExhausted.
   Address collect_until(std::size_t bytes, Attempt attempt);
   Address claim_in_nursery(std::size_t bytes);
@@ -97,7 +104,11 @@ class MutatorCore {
   void occupy_area();
   void set_area(Block* block);
   /// For `stress` and for observers.
-  void collect_if_asked();
+  void collect_if_asked() {
+    if (scheduler_ != nullptr || heap_.options.stress != 0) [[unlikely]]
+      collect_if_due();
+  }
+  void collect_if_due();
   void sample(Address start, std::size_t bytes);
   void count_allocation(std::size_t bytes);
   void look_at_poll_event();

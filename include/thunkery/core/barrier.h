@@ -72,7 +72,7 @@ THK_INLINE bool thk_before_storing(thk_value closure, const thk_value* slot, thk
 
 /// Sets the slot behind a handle.
 THK_INLINE void thk_set_handle_slot(thk_value* slot, thk_value value) {
-  if (thk_is_young(value)) thk_remember(slot);
+  if (thk_is_young(value) && !thk_is_remembered(slot)) thk_remember(slot);
   thk_publish(slot, value);
 }
 
