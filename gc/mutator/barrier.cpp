@@ -14,18 +14,13 @@ gc::RememberedSet& remembered_set_of(const gc::Block& block) {
   return block.chunk->heap->generations.remembered;
 }
 
-/// The barrier for `write(Value* first)`, which sets `count` elements, and publishes each if the
-/// second argument says that there are other threads.
-void write_elements(Ref<Array> array, std::size_t start, std::size_t count, auto write) {
+/// The slots that a store in bulk is to set, once it has been checked.
+std::span<Value> elements_to_write(Ref<Array> array, std::size_t start, std::size_t count) {
   if (start > array->size() || count > array->size() - start) {
     detail::throw_out_of_range(start, count, array->size());
   }
   if (!detail::is_in_a_generation(array)) detail::throw_immutable(array);
-  if (count == 0) return;
-  Value* first = array.closure()->fields() + start;
-  gc::RememberedSet& remembered = remembered_set_of(gc::block_of(array.bits()));
-  write(first, remembered.is_shared);
-  if (!detail::is_young(array)) remembered.add_young_among({first, count});
+  return {array.closure()->fields() + start, count};
 }
 
 }  // namespace
@@ -44,23 +39,31 @@ void detail::remember_fields(const Closure& closure) {
 
 void copy(Mutator& /*mutator*/, Ref<Array> array, std::size_t start,
           std::span<const Value> source) {
-  write_elements(array, start, source.size(), [&](Value* first, bool is_shared) {
-    if (!is_shared)
-      return static_cast<void>(std::memmove(first, source.data(), source.size_bytes()));
-    const bool backwards = std::less{}(source.data(), static_cast<const Value*>(first));
+  const std::span<Value> slots = elements_to_write(array, start, source.size());
+  if (slots.empty()) return;
+  gc::RememberedSet& remembered = remembered_set_of(gc::block_of(array.bits()));
+  if (remembered.is_shared) {
+    const bool backwards = std::less<const Value*>{}(source.data(), slots.data());
     for (std::size_t i = 0; i < source.size(); ++i) {
       const std::size_t at = backwards ? source.size() - 1 - i : i;
-      detail::store_release(first[at], detail::load_acquire(source[at]));
+      detail::store_release(slots[at], detail::load_acquire(source[at]));
     }
-  });
+  } else {
+    std::memmove(slots.data(), source.data(), source.size_bytes());
+  }
+  if (!detail::is_young(array)) remembered.add_young_among(slots);
 }
 
 void fill(Mutator& /*mutator*/, Ref<Array> array, std::size_t start, std::size_t count,
           Value value) {
-  write_elements(array, start, count, [&](Value* first, bool is_shared) {
-    if (!is_shared) return static_cast<void>(std::fill_n(first, count, value));
-    for (const Value& slot : std::span{first, count}) detail::store_release(slot, value);
-  });
+  const std::span<Value> slots = elements_to_write(array, start, count);
+  gc::RememberedSet& remembered = remembered_set_of(gc::block_of(array.bits()));
+  if (remembered.is_shared) {
+    for (const Value& slot : slots) detail::store_release(slot, value);
+  } else {
+    std::fill(slots.begin(), slots.end(), value);
+  }
+  if (!detail::is_young(array) && detail::is_young(value)) remembered.add_all(slots);
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

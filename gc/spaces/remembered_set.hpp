@@ -35,18 +35,29 @@ class RememberedSet {
     add_atomically(block_of(address_of(&slot)), word_in_block(address_of(&slot)), 1);
   }
 
+  void add_all(std::span<const Value> slots) {
+    add_by_cell(slots,
+                [](std::span<const Value> some) { return UINT64_MAX >> (64 - some.size()); });
+  }
+
   /// Adds those of `slots` that point to young closures.
   void add_young_among(std::span<const Value> slots) {
-    while (!slots.empty()) {
-      const Address first = address_of(slots.data());
-      const std::size_t word = word_in_block(first);
-      const std::size_t count = std::min(slots.size(), 64 - word % 64);
+    add_by_cell(slots, [](std::span<const Value> some) {
       std::uint64_t young = 0;
-      for (std::size_t i = 0; i < count; ++i)
-        young |= static_cast<std::uint64_t>(detail::is_young(detail::load_acquire(slots[i]))) << i;
-      if (young != 0) add(block_of(first), word, young);
-      slots = slots.subspan(count);
-    }
+      // Neighbours mostly point into the same block.
+      Address block = 0;
+      std::uint64_t block_is_young = 0;
+      for (std::size_t i = 0; i < some.size(); ++i) {
+        const Value value = detail::load_acquire(some[i]);
+        if (value.is_immediate()) continue;
+        if (value.bits() / block_size != block) {
+          block = value.bits() / block_size;
+          block_is_young = detail::is_young(value) ? 1 : 0;
+        }
+        young |= block_is_young << i;
+      }
+      return young;
+    });
   }
 
   /// For a word that is to stop being a slot. Its card stays dirty.
@@ -90,6 +101,19 @@ class RememberedSet {
   [[nodiscard]] const Blocks& blocks() const { return blocks_; }
 
  private:
+  /// `choose(std::span<const Value>)` gives a bit for each of the slots that share a cell of the
+  /// bitmap.
+  void add_by_cell(std::span<const Value> slots, auto choose) {
+    while (!slots.empty()) {
+      const Address first = address_of(slots.data());
+      const std::size_t word = word_in_block(first);
+      const std::size_t count = std::min(slots.size(), 64 - word % 64);
+      if (const std::uint64_t chosen = choose(slots.first(count)))
+        add(block_of(first), word, chosen);
+      slots = slots.subspan(count);
+    }
+  }
+
   /// Bit i of `slots` stands for `word + i`, which is in the same cell of the bitmap.
   void add(Block& block, std::size_t word, std::uint64_t slots) {
     if (is_shared) [[unlikely]] {

@@ -57,6 +57,21 @@ TEST_F(BarrierTest, BulkCopyAndFillKeepYoungValuesAlive) {
   }
 }
 
+TEST(Barrier, FillingRemembersExactlyItsSlotsAndOnlyForAYoungValue) {
+  Runtime runtime{"verify"};
+  Mutator& mutator = runtime.mutator;
+  const Root array{mutator, make_array(mutator, 20'000)};
+  for (const std::size_t count : {0U, 1U, 64U, 200U, 19'000U}) {
+    runtime.make_all_old();
+    const List young = runtime.cons(1);
+    fill(mutator, array, 61, count, young);
+    EXPECT_EQ(slots_scanned_by_a_minor(runtime), count);
+  }
+  runtime.make_all_old();
+  fill(mutator, array, 0, 20'000, array->at(61));
+  EXPECT_EQ(slots_scanned_by_a_minor(runtime), 0U);
+}
+
 TEST(Barrier, WorkFollowsTheWritesAndNotTheSizeOfAnArray) {
   Runtime runtime{""};
   const Root array{runtime.mutator, make_array(runtime.mutator, 10'000'000)};
