@@ -14,6 +14,7 @@ namespace {
 using detail::Arguments;
 using detail::arguments_bytes;
 using detail::PartialApplication;
+using detail::put_arguments;
 
 std::span<const Value> arguments_on_top(Mutator& mutator) {
   const Closure& frame = *pointer_to<Closure>(detail::expect_frame<Arguments>(mutator));
@@ -28,8 +29,8 @@ Step apply_partially(Mutator& mutator, Value function) {
   const Closure* result = detail::claim_sequence(keeping(mutator), info_of<PartialApplication>(),
                                                  detail::description<PartialApplication>,
                                                  held + given, Placement::movable, function);
-  std::copy_n(extends ? function.closure()->fields() : &function, held, result->fields());
-  std::copy_n(detail::pop_arguments(mutator, given).data(), given, result->fields() + held);
+  put_arguments({extends ? function.closure()->fields() : &function, held}, result->fields());
+  put_arguments(detail::pop_arguments(mutator, given), result->fields() + held);
   return return_value(mutator, Ref<PartialApplication>::to(result));
 }
 
@@ -46,9 +47,9 @@ Step saturate(Mutator& mutator, Value function, std::size_t wanted) {
   const Address top =
       detail::claim_frame(keeping(mutator), arguments_bytes(held + wanted), function);
   Value* own = Closure::create(top, info_of<Arguments>(), held + wanted)->fields();
-  std::copy_n(given.data(), wanted, own + held);
+  put_arguments(given.first(wanted), own + held);
   if (!partial) return enter(function);
-  std::copy_n(function.closure()->fields() + 1, held, own);
+  put_arguments({function.closure()->fields() + 1, held}, own);
   return enter(function.closure()->fields()[0]);
 }
 
@@ -100,7 +101,7 @@ std::span<Value> detail::TakenArguments::take(Mutator& mutator) {
   const std::size_t count = arguments_on_top(mutator).size();
   if (count > few_.size()) many_.resize(count);
   const std::span<Value> values{count > few_.size() ? many_.data() : few_.data(), count};
-  std::copy_n(pop_arguments(mutator, count).data(), count, values.data());
+  put_arguments(pop_arguments(mutator, count), values.data());
   return values;
 }
 

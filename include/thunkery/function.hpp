@@ -59,12 +59,26 @@ struct PartialApplication : Sequence<const Value, Layout::values> {
 
 constexpr std::size_t arguments_bytes(std::size_t count) { return THK_ARGUMENTS_BYTES(count); }
 
+// These two are volatile only so that the compiler neither gathers arguments in a vector register
+// nor calls memmove() for them. Both are slower, since arguments are used one at a time.
+[[gnu::always_inline]] inline Value get_argument(const Value* slot) {
+  return Value::from_bits(*pointer_to<const volatile Word>(address_of(slot)));
+}
+
+[[gnu::always_inline]] inline void put_argument(Value* slot, Value argument) {
+  *pointer_to<volatile Word>(address_of(slot)) = argument.bits();
+}
+
+inline void put_arguments(std::span<const Value> arguments, Value* slots) {
+  for (const Value argument : arguments) put_argument(slots++, argument);
+}
+
 template <class Point>
 void push_arguments(const Point& point, std::span<Value> arguments, Value& function) {
   const KeepAlive keep{point.mutator.registers(), arguments};
   const Address top = claim_frame(point, arguments_bytes(arguments.size()), function);
   const Closure* frame = Closure::create(top, info_of<Arguments>(), arguments.size());
-  std::copy(arguments.begin(), arguments.end(), frame->fields());
+  put_arguments(arguments, frame->fields());
 }
 
 /// They stay readable until the next push or safe point.
@@ -119,7 +133,8 @@ template <class T>
   } else {
     const std::span<const Value> arguments = pop_arguments(mutator, T::table_arity);
     return [&]<std::size_t... Index>(std::index_sequence<Index...>) __attribute__((always_inline)) {
-      return finish_call(mutator, call_member<T>(mutator, self, arguments[Index]...));
+      return finish_call(mutator,
+                         call_member<T>(mutator, self, get_argument(&arguments[Index])...));
     }
     (std::make_index_sequence<T::table_arity>{});
   }
@@ -150,7 +165,7 @@ template <std::convertible_to<Value>... Passed>
                                             detail::arguments_bytes(count), function, arguments...);
     Closure::create(top, info_of<detail::Arguments>(), count);
     auto* slot = pointer_to<Value>(top + detail::arguments_bytes(0));
-    ((*slot++ = arguments), ...);
+    (detail::put_argument(slot++, arguments), ...);
   };
   push_all(static_cast<Value>(passed)...);
   return detail::dispatch(function, count);
