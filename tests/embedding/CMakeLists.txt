@@ -86,4 +86,6 @@ expect_output(bench.reports-exhaustion "exhausted.*max-heap"
 expect_output(demo "deep 200000: checksum 42099860.*missed-array-barrier.*field 42 of Array" thunkery-demo)
 expect_output(empty-heap "created and destroyed  [0-9.]+ us" thunkery-empty-heap)
 add_test(NAME microbench COMMAND thunkery-microbench --benchmark_min_time=0
-  "--benchmark_filter=-MiB:1024|/100000000")
+  "--benchmark_filter=-MiB:1024|/100000000|^feature/.*/1[0-9]{5}")
+expect_output(microbench.table "a handle, [a-z ]+ . 10 . [0-9.]+ . [0-9.]+ . 1000000 . [0-9.]+ . [0-9.]+ ."
+  thunkery-microbench --table --benchmark_min_time=0 --benchmark_filter=/handle/)

@@ -48,6 +48,17 @@ struct Feature {
   Feature{#name, description, {small, large}, is_divided, in_cpp::name, name##_in_c},
 constexpr std::array features{FEATURES(DESCRIBE)};
 
+void time_feature(State& state, const Feature& feature, bool is_c, std::size_t n) {
+  Runtime runtime;
+  thk_timer timer{state};
+  if (is_c) {
+    feature.in_c(&runtime.mutator.registers(), n, &timer);
+  } else {
+    feature.in_cpp(runtime.mutator, n, &timer);
+  }
+  count_peak(state, runtime);
+}
+
 class LeastTimes : public benchmark::BenchmarkReporter {
  public:
   bool ReportContext(const Context& /*context*/) override { return true; }
@@ -73,14 +84,9 @@ void register_features() {
   for (const Feature& feature : features) {
     for (const std::size_t n : feature.sizes) {
       for (const bool is_c : {false, true}) {
+        const std::string name = feature.name_of_run(is_c, n);
         // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
-        benchmark::RegisterBenchmark(feature.name_of_run(is_c, n).c_str(), [&feature, n,
-                                                                            is_c](State& state) {
-          Runtime runtime;
-          thk_timer timer{state};
-          if (is_c) return feature.in_c(&runtime.mutator.registers(), n, &timer);
-          feature.in_cpp(runtime.mutator, n, &timer);
-        })->UseRealTime();
+        benchmark::RegisterBenchmark(name.c_str(), time_feature, feature, is_c, n)->UseRealTime();
       }
     }
   }
