@@ -12,14 +12,9 @@
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 namespace {
 
-/// What a block holds when `words` of its bitmap are set.
-std::size_t bytes_in(const Block& block, std::size_t words) {
-  return block.use == BlockUse::large && words != 0 ? block.large_bytes : words * word_size;
-}
-
 void tally(const Block& block, std::size_t survivor_words, Outcome& outcome) {
-  const std::size_t before = bytes_in(block, block.occupied_words);
-  const std::size_t survivors = bytes_in(block, survivor_words);
+  const std::size_t before = block.bytes_for(block.occupied_words);
+  const std::size_t survivors = block.bytes_for(survivor_words);
   if (block.cohort > Cohort::aged) {
     outcome.old_survivors += survivors;
   } else if (block.cohort == Cohort::aged) {
@@ -68,7 +63,7 @@ Outcome Collector::run(const Plan& plan) noexcept {
   // Each worker leaves part of a block unused, which must not undo what compaction gains.
   if (plan.extent == Extent::compacting)
     workers = std::min(workers, 1 + free_bytes / (32 * block_size));
-  trace_survivors(heap_, plan, *work_, workers, outcome);
+  trace_survivors(heap_, plan, condemned, *work_, workers, outcome);
   if (outcome.helpers_share) workers_.learn(*outcome.helpers_share);
   heap_.begin(Phase::sweep);
   generations.ageing.forget_holes();
@@ -85,7 +80,7 @@ Outcome Collector::promote_in_place() {
   for (Block& block : generations.aged) {
     block.set_state(BlockState::old);
     block.cohort = Cohort::promoted;
-    heap_.counters.promoted_in_place_bytes += bytes_in(block, block.occupied_words);
+    heap_.counters.promoted_in_place_bytes += block.bytes_for(block.occupied_words);
   }
   generations.old.append(generations.aged);
   generations.remembered.clear();
@@ -99,9 +94,8 @@ Outcome Collector::promote_in_place() {
 
 void Collector::sweep(BlockList& condemned, Outcome& outcome) {
   while (Block* block = condemned.pop_front()) {
-    const std::size_t copied = block->copied_words() + block->team_word / 2;
-    const std::size_t marked =
-        has(block->state(), BlockState::mark) ? block->occupied().count() : 0;
+    const std::size_t copied = block->words_copied_by_all();
+    const std::size_t marked = block->marked_words();
     model_.observe(*block, marked + copied);
     tally(*block, marked + copied, outcome);
     heap_.counters.copied_bytes += copied * word_size;
@@ -122,7 +116,7 @@ void Collector::keep(Block& block, std::size_t marked_words) {
   Generations& generations = heap_.generations;
   block.occupied_words = static_cast<std::uint16_t>(marked_words);
   mark_holes_free(block);
-  heap_.counters.marked_bytes += bytes_in(block, block.occupied_words);
+  heap_.counters.marked_bytes += block.bytes_for(block.occupied_words);
   if (has(block.state(), BlockState::young)) {
     block.set_state(BlockState::young);
     block.cohort = Cohort::aged;

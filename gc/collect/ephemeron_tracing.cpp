@@ -50,7 +50,7 @@ void EphemeronTracing::keep(EphemeronView ephemeron, Tracing& tracing) {
   tracing.add_root(ephemeron.value());
 }
 
-void EphemeronTracing::bury_dead_keys(Tracing& tracing) {
+std::size_t EphemeronTracing::bury_dead_keys(Tracing& tracing) {
   // Every fate is settled before anything is resurrected, so that order does not matter.
   EphemeronList<> due;
   while (!waited_.empty()) {
@@ -63,12 +63,14 @@ void EphemeronTracing::bury_dead_keys(Tracing& tracing) {
     ephemeron.finalizer() != nullptr ? due.push(ephemeron) : ephemeron.clear();
   }
   woken_ = {};
-  while (!due.empty()) {
+  std::size_t count = 0;
+  for (; !due.empty(); ++count) {
     const EphemeronView finalizer = due.pop();
     ephemerons_.due.push(*finalizer.finalizer());
     kept_.push(finalizer);
     keep(finalizer, tracing);
   }
+  return count;
 }
 
 void EphemeronTracing::sweep() {

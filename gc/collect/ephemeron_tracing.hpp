@@ -20,6 +20,8 @@ class EphemeronTracing {
   /// For one that has been reached, in its final place.
   void note(const Closure& ephemeron) { fresh_.push(EphemeronView{address_of(&ephemeron)}); }
 
+  void note_all(EphemeronList<>& reached) { fresh_.take_all(reached); }
+
   /// From the first trace_noted() on, this must come before any closure is read.
   [[gnu::always_inline]] void wake_if_awaited(Value pointer) {
     if (!waited_.empty() && is_awaited(pointer)) [[unlikely]] {
@@ -30,8 +32,8 @@ class EphemeronTracing {
   /// False if there was nothing to do.
   bool trace_noted(Tracing& tracing);
   /// For when there is nothing left to trace. Empties the ephemerons that still wait, then queues
-  /// the finalizers that do, and makes roots of what those hold.
-  void bury_dead_keys(Tracing& tracing);
+  /// the finalizers that do, and makes roots of what those hold. Returns how many it queued.
+  std::size_t bury_dead_keys(Tracing& tracing);
   void sweep();
 
   [[nodiscard]] std::uint64_t examined() const { return examined_; }

@@ -120,10 +120,17 @@ void trace_roots(HeapCore& heap, Extent extent, TracingWith<Check>& tracing, Dis
   finish_strong(tracing, found);
 }
 
+std::size_t bytes_reached(const BlockList& condemned) {
+  std::size_t bytes = 0;
+  for (const Block& block : condemned)
+    bytes += block.bytes_for(block.marked_words() + block.words_copied_by_all());
+  return bytes;
+}
+
 }  // namespace
 
-void trace_survivors(HeapCore& heap, const Plan& plan, WorkList& work, std::size_t workers,
-                     Outcome& outcome) {
+void trace_survivors(HeapCore& heap, const Plan& plan, const BlockList& condemned, WorkList& work,
+                     std::size_t workers, Outcome& outcome) {
   heap.begin(Phase::trace);
   Statistics& counters = heap.counters;
   const auto root_words = [&] {
@@ -161,10 +168,16 @@ void trace_survivors(HeapCore& heap, const Plan& plan, WorkList& work, std::size
   heap.begin(Phase::settle);
   TracingWith careful{heap, context, work, nullptr, check};
   finish_conditional(careful, found);
-  found.ephemerons.bury_dead_keys(careful);
+  const bool measures = traces_old(plan.extent) && found.ephemerons.examined() != 0;
+  const std::size_t reached = measures ? bytes_reached(condemned) : 0;
+  const std::size_t due = found.ephemerons.bury_dead_keys(careful);
   // Again, for what the finalizers have resurrected. That holds no finalizer, as all are roots.
   finish_conditional(careful, found);
   found.ephemerons.bury_dead_keys(careful);
+  if (measures && due != 0) {
+    outcome.held_for_finalizers =
+        bytes_reached(condemned) - reached + due * (detail::room_of<Finalizer> + word_size);
+  }
 
   for (const auto& observer : heap.observers) observer->after_tracing(plan.extent);
   found.ephemerons.sweep();

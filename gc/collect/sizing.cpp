@@ -98,7 +98,8 @@ void Sizing::update(const Outcome& outcome, const Occupancy& now) {
   if (traces_old(outcome.extent)) {
     live_ = outcome.old_survivors + outcome.young_survivors() + now.besides_closures;
     std::shift_right(recent_peaks_.begin(), recent_peaks_.end(), 1);
-    recent_peaks_.front() = live_ + outcome.external_roots;
+    // Or each batch of finalizers would make room for a larger one.
+    recent_peaks_.front() = minus(live_, outcome.held_for_finalizers) + outcome.external_roots;
     allocated_since_major_ = 0;
     set_allowance(now);
   }

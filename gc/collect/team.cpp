@@ -105,6 +105,7 @@ std::size_t Team::take(WorkList& work, bool is_helper) {
 void Team::finish_batch(Leftovers& leftovers, bool is_helper) {
   const std::scoped_lock lock{mutex_};
   leftovers_.large.append(leftovers.large);
+  context_.found.ephemerons.note_all(leftovers.ephemerons);
   leftovers_.spilled |= std::exchange(leftovers.spilled, false);
   helpers_effort_ += is_helper ? leftovers.effort : 0;
   leftovers_.effort += std::exchange(leftovers.effort, 0);

@@ -41,6 +41,8 @@ class Team final : private Helpers::Job {
   /// What a batch leaves for the collecting thread.
   struct Leftovers {
     BlockQueue large;
+    /// Those that a worker has reached.
+    EphemeronList<> ephemerons;
     /// Some slots were put in the remembered set instead of being followed.
     bool spilled = false;
     /// About how many closures were traced.
@@ -55,7 +57,7 @@ class Team final : private Helpers::Job {
   [[nodiscard]] bool is_hungry() const { return is_hungry_.load(std::memory_order_relaxed); }
   /// Returns how many of the first slots it took.
   std::size_t offer(std::span<Value* const> slots);
-  /// Guards the discoveries that are not statics.
+  /// Guards the discoveries of stacks.
   std::mutex& discoveries_mutex() { return discoveries_mutex_; }
 
   /// Batches of slots that a helper took from another worker.

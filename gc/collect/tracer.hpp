@@ -119,7 +119,7 @@ class Tracer {
   }
 
  private:
-  static constexpr bool is_careful = !std::same_as<Check, NoCheck>;
+  static constexpr bool notes_statics = !std::same_as<Check, NoCheck>;
   static constexpr bool is_in_team = std::same_as<Check, InTeam>;
   static constexpr std::size_t team_batch_size = WorkList::soft_capacity / 2;
   static constexpr std::size_t queue_size = 64;
@@ -264,7 +264,7 @@ class Tracer {
       }
       leave_block(slot, own);
     };
-    if constexpr (is_careful || std::same_as<decltype(shape), AnyShape>) {
+    if constexpr (notes_statics || std::same_as<decltype(shape), AnyShape>) {
       if (found_.wants(closure.info()->kind)) note(closure);
     }
     shape.for_each_slot(closure, visit);
@@ -282,7 +282,8 @@ class Tracer {
   }
 
   [[gnu::always_inline]] void note_if_static(Value value, BlockState state) {
-    if (is_careful && state == BlockState::no_closures && found_.statics.is_active()) [[unlikely]] {
+    if (notes_statics && state == BlockState::no_closures && found_.statics.is_active())
+        [[unlikely]] {
       note_static(value);
     }
   }
@@ -296,6 +297,9 @@ class Tracer {
 
   [[gnu::noinline]] void note(const Closure& closure) {
     if (has_code(closure.info()->kind)) return found_.note(closure);
+    if (is_in_team && closure.info()->kind == Kind::ephemeron) {
+      return left_.ephemerons.push(EphemeronView{address_of(&closure)});
+    }
     const auto lock = lock_discoveries();
     found_.note(closure);
   }

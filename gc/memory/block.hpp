@@ -94,6 +94,16 @@ struct Block {
   [[nodiscard]] BlockBitmap remembered() const;
   [[nodiscard]] std::uint16_t& copied_words() const;
 
+  /// What it holds when `words` of its bitmap are set.
+  [[nodiscard]] std::size_t bytes_for(std::size_t words) const {
+    return use == BlockUse::large && words != 0 ? large_bytes : words * word_size;
+  }
+  /// What a collection that condemned it has copied out so far, and marked in it.
+  [[nodiscard]] std::size_t words_copied_by_all() const { return copied_words() + team_word / 2; }
+  [[nodiscard]] std::size_t marked_words() const {
+    return has(state(), BlockState::mark) ? occupied().count() : 0;
+  }
+
   /// Records that [from, to) now holds closures. A large closure occupies only its first block.
   void occupy(Address from, Address to) {
     const WordRun run{(from - start) / word_size, std::min(to - start, block_size) / word_size};

@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
+#include <thread>
 
-#include "closures/errors.hpp"
+#include "closures/uncancellable.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 namespace {
@@ -25,8 +27,10 @@ constinit std::atomic<bool> has_membarrier = false;
 bool can_fence_process() noexcept { return has_membarrier; }
 
 void fence_process() noexcept {
-  if (!membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED))
-    fatal("a second thread needs membarrier() to use this heap, but the system now refuses that");
+  if (membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)) return;
+  // A sandbox has closed since. No processor keeps a store to itself for this long.
+  const Uncancellable uncancellable;
+  std::this_thread::sleep_for(std::chrono::milliseconds{20});
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -54,8 +54,16 @@ class EphemeronList {
  public:
   [[nodiscard]] bool empty() const { return first_ == 0; }
   void push(EphemeronView ephemeron) {
+    if (empty()) last_ = ephemeron.address();
     const Address rest = std::exchange(first_, ephemeron.address());
     (ephemeron.*Link)() = Value::from_bits(static_cast<Word>(rest));
+  }
+  /// Leaves `other` empty.
+  void take_all(EphemeronList& other) {
+    if (other.empty()) return;
+    if (empty()) last_ = other.last_;
+    const Address rest = std::exchange(first_, std::exchange(other.first_, 0));
+    (EphemeronView{other.last_}.*Link)() = Value::from_bits(static_cast<Word>(rest));
   }
   /// Requires that it is not empty.
   EphemeronView pop() {
@@ -66,6 +74,7 @@ class EphemeronList {
 
  private:
   Address first_ = 0;
+  Address last_ = 0;
 };
 
 class FinalizerQueue {
@@ -88,7 +97,7 @@ class FinalizerQueue {
 
 struct Ephemerons {
   /// Invariant [missed-field-barrier]: it holds every old ephemeron with a young key or value. They
-  /// are never written to, so only a collection adds to it.
+  /// are never written to, so only a collection and a new finalizer add to it.
   EphemeronList<> remembered;
   FinalizerQueue due;
 };

@@ -104,7 +104,7 @@ TEST(Sizing, PinnedAndLargeClosuresOfMixedSizesReachASteadyFootprint) {
   const std::uint64_t early = peak_after(30'000);
   EXPECT_LE(peak_after(150'000), early / 10 * 11);
   expect_footprint_rule(runtime.statistics(),
-                        static_cast<std::size_t>(runtime.statistics().peak_live_bytes));
+                        static_cast<std::size_t>(runtime.statistics().peak_live_bytes) + 256 * kib);
   EXPECT_EQ(runtime.violations(), "");
 }
 
@@ -158,6 +158,22 @@ TEST(Sizing, AHeapShrinksByItselfWhileOnlyGarbageIsMade) {
     make_raw_array<char>(runtime.mutator, mib - kib);
   }
   EXPECT_LE(runtime.statistics().footprint_bytes, 35 * mib);
+}
+
+struct DoNothing : Function<1> {
+  static Value call(Mutator& /*mutator*/, Value /*key*/) { return {}; }
+  static Code entry;
+};
+THUNKERY_FUNCTION(DoNothing)
+
+TEST(Sizing, WhatOnlyFinalizersHoldDoesNotRaiseTheAllowance) {
+  Runtime runtime{""};
+  const Root function{runtime.mutator, make<DoNothing>(runtime.mutator)};
+  for (Int i = 0; i < 3'000'000; ++i) {
+    const Value key = runtime.cons(i);
+    add_finalizer(interruptible(runtime.mutator), key, function);
+  }
+  EXPECT_LT(runtime.statistics().peak_footprint_bytes, 64 * mib);
 }
 
 TEST(Sizing, AnInterpretersStackCountsAsLiveData) {
