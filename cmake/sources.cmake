@@ -24,6 +24,7 @@ set(THUNKERY_SOURCES
   gc/collect/collector.cpp
   gc/collect/condemn.cpp
   gc/collect/ephemeron_tracing.cpp
+  gc/collect/ledger.cpp
   gc/collect/quarantine.cpp
   gc/collect/reachability.cpp
   gc/collect/sizing.cpp
@@ -31,6 +32,7 @@ set(THUNKERY_SOURCES
   gc/collect/static_tracing.cpp
   gc/collect/survival_model.cpp
   gc/collect/team.cpp
+  gc/heap.cpp
   gc/heap_core.cpp
   gc/machine/asynchronous.cpp
   gc/machine/blackhole.cpp
@@ -41,7 +43,6 @@ set(THUNKERY_SOURCES
   gc/machine/thunks.cpp
   gc/machine/trampoline.cpp
   gc/machine/unwind.cpp
-  gc/memory/annotations.cpp
   gc/memory/block_pool.cpp
   gc/memory/cell_pool.cpp
   gc/memory/chunk_map.cpp
@@ -56,6 +57,7 @@ set(THUNKERY_SOURCES
   gc/mutator/weak.cpp
   gc/options/options.cpp
   gc/options/setting.cpp
+  gc/pause.cpp
   gc/roots/ambiguous_roots.cpp
   gc/roots/caf_table.cpp
   gc/spaces/bump_allocator.cpp
@@ -63,9 +65,9 @@ set(THUNKERY_SOURCES
   gc/stacks/stack_core.cpp
   gc/stacks/stack_space.cpp
   gc/statistics/fields.cpp
-  gc/statistics/ledger.cpp
   gc/statistics/pauses.cpp
   gc/statistics/text.cpp
+  gc/system/annotations.cpp
   gc/system/cgroups.cpp
   gc/system/cpus.cpp
   gc/system/memory_limit.cpp

@@ -36,7 +36,7 @@ function(thunkery_add_libraries name alias variant)
   cmake_parse_arguments(PARSE_ARGV 3 given "" "" "SOURCES;LIBRARIES")
   add_library(${name}-objects OBJECT EXCLUDE_FROM_ALL ${given_SOURCES})
   # Most of a file's time goes on its headers, so unity builds are three times as fast.
-  set_target_properties(${name}-objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 27
+  set_target_properties(${name}-objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 29
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   target_compile_options(${name}-objects PRIVATE -fno-semantic-interposition)
   target_include_directories(${name}-objects PRIVATE ${PROJECT_SOURCE_DIR})

@@ -12,10 +12,9 @@
 #include "closures/errors.hpp"
 #include "closures/uncancellable.hpp"
 #include "gc/mutator/mutator_core.hpp"
-#include "gc/options/options.hpp"
+#include "gc/pause.hpp"
 
-namespace thunkery::inline THUNKERY_VARIANT {
-namespace gc {
+namespace thunkery::inline THUNKERY_VARIANT::gc {
 
 HeapCore::HeapCore(const Options& checked_options)
     : options{checked_options},
@@ -226,45 +225,4 @@ Occupancy HeapCore::occupancy() const {
           .pinned_holes = generations.pinning.hole_bytes()};
 }
 
-Pause::Pause(HeapCore& heap, Attachment* self) : heap_{heap}, self_{self} {
-  while (!heap.world.try_stop(self)) continue;
-  begin();
-}
-
-Pause::Pause(HeapCore& heap, Attachment* self, std::try_to_lock_t /*once*/)
-    : heap_{heap}, self_{self} {
-  if (heap.world.try_stop(self)) begin();
-}
-
-void Pause::begin() {
-  lock_ = std::unique_lock{heap_.mutex};
-  heap_.ledger.begin_pause(asked_at_ ? heap_.ledger.now() - *asked_at_
-                                     : std::chrono::nanoseconds{});
-}
-
-Pause::~Pause() {
-  if (lock_) {
-    lock_.unlock();
-    heap_.world.resume();
-  }
-  // Its area may have gone. The other mutators see to their own limits when they wake.
-  if (self_ != nullptr) self_->mutator.restore_limit();
-}
-
-}  // namespace gc
-
-Heap::Heap(const Options& options)
-    : core_{std::make_unique<gc::HeapCore>(gc::effective_options(options))} {}
-
-Heap::~Heap() = default;
-
-const Options& Heap::options() const { return core_->options; }
-
-Statistics Heap::statistics() const { return core_->statistics(); }
-
-void Heap::set_collection_listener(std::function<void(const CollectionReport&)> listener) {
-  const std::scoped_lock lock{core_->mutex};
-  core_->ledger.listener.swap(listener);
-}
-
-}  // namespace thunkery::inline THUNKERY_VARIANT
+}  // namespace thunkery::inline THUNKERY_VARIANT::gc

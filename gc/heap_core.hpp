@@ -4,10 +4,10 @@
 #include <absl/functional/function_ref.h>
 
 #include <cstddef>
-#include <optional>
 
 #include "closures/side_memory.hpp"
 #include "gc/collect/collector.hpp"
+#include "gc/collect/ledger.hpp"
 #include "gc/collect/observer.hpp"
 #include "gc/collect/sizing.hpp"
 #include "gc/memory/block_pool.hpp"
@@ -17,7 +17,6 @@
 #include "gc/roots/raised_values.hpp"
 #include "gc/spaces/generations.hpp"
 #include "gc/stacks/stack_space.hpp"
-#include "gc/statistics/ledger.hpp"
 #include "gc/system/memory_limit.hpp"
 #include "gc/threads/heap_mutex.hpp"
 #include "gc/threads/world.hpp"
@@ -115,31 +114,6 @@ class HeapCore {
   /// What the pool has been told of the tables of roots.
   std::size_t root_table_bytes_ = 0;
   bool observation_has_ended_ = false;
-};
-
-/// While it exists, the calling thread has the heap to itself. Making one is a safe point.
-class Pause {
- public:
-  /// `self` is null for a thread that is not inside.
-  Pause(HeapCore& heap, Attachment* self);
-  /// Gives up, and is false, if it had to wait for another thread's pause.
-  Pause(HeapCore& heap, Attachment* self, std::try_to_lock_t once);
-  ~Pause();
-  Pause(const Pause&) = delete;
-  Pause& operator=(const Pause&) = delete;
-
-  explicit operator bool() const { return lock_.owns_lock(); }
-
- private:
-  void begin();
-
-  HeapCore& heap_;
-  Attachment* self_;
-  /// A lone mutator stops nobody, and need not read the clock.
-  std::optional<std::chrono::nanoseconds> asked_at_ =
-      self_ == nullptr || heap_.generations.remembered.is_shared ? std::optional{heap_.ledger.now()}
-                                                                 : std::nullopt;
-  std::unique_lock<HeapMutex> lock_;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

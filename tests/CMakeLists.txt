@@ -110,6 +110,7 @@ if(THUNKERY_PROGRAMS AND NOT sanitized)
     add_subdirectory(ocamlrun)
   endif()
   add_subdirectory(lazy)
+  add_test(NAME layers COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py)
   add_test(NAME comparison-runner WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     COMMAND Python3::Interpreter -B -m unittest discover -s tests/bench -t .)
   add_test(NAME bench.tool COMMAND Python3::Interpreter -B

@@ -32,8 +32,7 @@ void AllocationSites::resolve_claims() noexcept try {
     const Claim& claim = claims_[i];
     const Address end =
         i + 1 < claims_.size() ? std::min(claim.end, claims_[i + 1].start) : claim.end;
-    for (Address at = claim.start;
-         at < end && gc::block_of(at).occupied().test(gc::word_in_block(at));) {
+    for (Address at = claim.start; at < end && gc::is_occupied(at);) {
       const Value untagged = Value::from_bits(static_cast<Word>(at));
       records_.add(*make_side<Record>(nullptr, untagged, claim.site).release());
       const Closure* closure = readable_closure(at);

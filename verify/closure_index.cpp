@@ -17,9 +17,7 @@ ClosureIndex::ClosureIndex(const gc::HeapCore& heap, Findings& findings) : heap_
   starts_.resize(count * gc::BlockBitmap::cell_count);
 
   heap.generations.for_each_block([&](const gc::Block& block) {
-    const gc::BlockBitmap occupied = block.occupied();
-    for (gc::WordRun run = occupied.next_set_run(0); run.size() != 0;
-         run = occupied.next_set_run(run.end)) {
+    for (const gc::WordRun run : block.occupied().set_runs()) {
       walk(block, run, findings);
     }
   });

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "gc/heap_core.hpp"
+#include "gc/pause.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 

@@ -1,8 +1,8 @@
 #include "verify/readable.hpp"
 
 #include "closures/registry.hpp"
-#include "gc/memory/annotations.hpp"
 #include "gc/memory/chunk_map.hpp"
+#include "gc/system/annotations.hpp"
 #include "thunkery/detail/claim.hpp"
 #include "thunkery/verify.hpp"
 

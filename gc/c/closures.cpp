@@ -210,7 +210,7 @@ thk_value thk_make_immovable(thk_mutator* mutator, thk_info info, void* fields, 
 
 thk_step thk_claim_slowly(thk_mutator* mutator, thk_value thunk, bool gives_step) {
   return called_from_c<thk_step>([&] {
-    const detail::Claim claim = detail::claim_slowly(
+    const detail::Claim claim = detail::claim_thunk_slowly(
         from_c(mutator), thunk, gives_step ? thk_own.update_frame : thk_own.restart_frame);
     return Step{claim.won ? nullptr : detail::evaluate_slowly, claim.thunk};
   });

@@ -6,11 +6,17 @@
 #include "gc/collect/condemn.hpp"
 #include "gc/collect/reachability.hpp"
 #include "gc/heap_core.hpp"
-#include "gc/memory/annotations.hpp"
 #include "gc/mutator/mutator_core.hpp"
+#include "gc/system/annotations.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 namespace {
+
+void mark_holes_free(const Block& block) {
+  if (block.use == BlockUse::large || !is_watched()) return;
+  for (const WordRun hole : block.occupied().clear_runs())
+    mark_free(block.address_of_word(hole.begin), hole.size() * word_size);
+}
 
 void tally(const Block& block, std::size_t survivor_words, Outcome& outcome) {
   const std::size_t before = block.bytes_for(block.occupied_words);

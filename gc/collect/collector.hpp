@@ -5,8 +5,8 @@
 #include "gc/collect/plan.hpp"
 #include "gc/collect/quarantine.hpp"
 #include "gc/collect/survival_model.hpp"
-#include "gc/collect/work_list.hpp"
 #include "gc/collect/worker_policy.hpp"
+#include "gc/threads/work_list.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 

@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 #include <algorithm>
 #include "closures/registry.hpp"
-#include "gc/memory/annotations.hpp"
 #include "gc/memory/chunk_map.hpp"
+#include "gc/system/annotations.hpp"
 #include "thunkery/closure.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
@@ -22,9 +22,7 @@ bool set_access(const Block& block, int access) {
 /// Calls `visit(Closure&)`, which leaves a true header, on each closure that the block had. Dead
 /// ones have not been looked at by anything, so the walk of a run ends at a header that is bad.
 void for_each_former_closure(const Block& block, auto visit) {
-  const BlockBitmap occupied = block.occupied();
-  for (WordRun run = occupied.next_set_run(0); run.size() != 0;
-       run = occupied.next_set_run(run.end)) {
+  for (const WordRun run : block.occupied().set_runs()) {
     for (std::size_t word = run.begin; word < run.end;) {
       Closure& closure = *pointer_to<Closure>(block.address_of_word(word));
       const Closure* whole = closure.is_forwarded() ? closure.forwarded() : &closure;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gc/collect/plan.hpp"
-#include "gc/collect/work_list.hpp"
+#include "gc/threads/work_list.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 

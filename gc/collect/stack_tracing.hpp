@@ -3,7 +3,7 @@
 
 #include <cstdint>
 #include "gc/collect/plan.hpp"
-#include "gc/collect/tracing.hpp"
+#include "gc/roots/tracing.hpp"
 #include "gc/stacks/stack_space.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

@@ -6,8 +6,8 @@
 #include <mutex>
 #include "closures/side_memory.hpp"
 #include "gc/collect/plan.hpp"
-#include "gc/collect/tracing.hpp"
 #include "gc/roots/caf_table.hpp"
+#include "gc/roots/tracing.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 

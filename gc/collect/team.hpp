@@ -7,9 +7,9 @@
 #include <span>
 #include "gc/collect/discoveries.hpp"
 #include "gc/collect/observer.hpp"
-#include "gc/collect/work_list.hpp"
 #include "gc/spaces/generations.hpp"
 #include "gc/threads/helpers.hpp"
+#include "gc/threads/work_list.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 

@@ -12,10 +12,10 @@
 #include "gc/collect/discoveries.hpp"
 #include "gc/collect/shortcut.hpp"
 #include "gc/collect/team.hpp"
-#include "gc/collect/work_list.hpp"
 #include "gc/memory/chunk_map.hpp"
 #include "gc/spaces/generations.hpp"
 #include "gc/threads/spin.hpp"
+#include "gc/threads/work_list.hpp"
 #include "thunkery/detail/claim.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
@@ -491,7 +491,7 @@ class Tracer {
 
   /// Marking leaves out any filler before it, so it starts at the first marked word.
   static const Closure& large_closure_in(const Block& block) {
-    return *pointer_to<Closure>(block.address_of_word(block.occupied().next_set_run(0).begin));
+    return *pointer_to<Closure>(block.address_of_word(block.occupied().first_set()));
   }
 
   RememberedSet& remembered_;

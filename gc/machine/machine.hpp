@@ -60,13 +60,16 @@ class Machine {
   Value run(Step step, Start* start, void* context);
   /// Requires a stack that has been taken, or is waiting in a call of this thread.
   void switch_to(StackCore& target);
-  /// Throws std::logic_error unless this thread may switch to it now.
-  StackCore& take_for_running(Ref<Stack> stack);
   /// Whether other mutators may force the same thunks.
   void set_shared(bool is_shared);
   [[nodiscard]] bool is_shared() const { return is_shared_; }
   /// Finishes the running stack, and goes on with its home.
   void finish_stack();
+
+  // In continuation.cpp.
+
+  /// Throws std::logic_error unless this thread may switch to it now.
+  StackCore& take_for_running(Ref<Stack> stack);
 
   // In asynchronous.cpp. An asynchronous exception is put off until the step has ended, if a thunk
   // could not otherwise be resumed.

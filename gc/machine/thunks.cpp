@@ -65,7 +65,7 @@ std::optional<Value> value_of_caf(Mutator& mutator, Value caf, std::optional<Val
 
 }  // namespace
 
-detail::Claim detail::claim_slowly(Mutator& mutator, Value thunk, Info frame) {
+detail::Claim detail::claim_thunk_slowly(Mutator& mutator, Value thunk, Info frame) {
   if (!is_unevaluated(load_state(thunk))) return {thunk, false};
   const Info info = thunk.closure()->info();
   const bool is_resumable = frame == info_of<UpdateFrame>();

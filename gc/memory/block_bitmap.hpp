@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 
 #include "thunkery/detail/chunk_map.hpp"
 
@@ -80,18 +81,33 @@ class BlockBitmap {
     cells_[last] |= tail;
   }
 
-  /// The first run of set, or of clear, bits at or after `from`. Empty if there is none.
-  [[nodiscard]] WordRun next_set_run(std::size_t from) const { return next_run(from, 0); }
-  [[nodiscard]] WordRun next_clear_run(std::size_t from) const {
-    return next_run(from, UINT64_MAX);
-  }
+  /// The runs of set, or of clear, bits at or after a word. Each is looked for when it is reached.
+  class Runs {
+   public:
+    Runs(std::uint64_t* cells, std::size_t from, std::uint64_t flip)
+        : cells_{cells}, flip_{flip}, run_{from, from} {
+      ++*this;
+    }
+
+    [[nodiscard]] Runs begin() const { return *this; }
+    [[nodiscard]] static std::default_sentinel_t end() { return {}; }
+    bool operator==(std::default_sentinel_t /*end*/) const { return run_.size() == 0; }
+    WordRun operator*() const { return run_; }
+    void operator++() {
+      run_.begin = BlockBitmap{cells_}.find(run_.end, flip_);
+      run_.end = BlockBitmap{cells_}.find(run_.begin, ~flip_);
+    }
+
+   private:
+    std::uint64_t* cells_;
+    std::uint64_t flip_;
+    WordRun run_;
+  };
+  [[nodiscard]] Runs set_runs() const { return {cells_, 0, 0}; }
+  [[nodiscard]] Runs clear_runs(std::size_t from = 0) const { return {cells_, from, UINT64_MAX}; }
+  [[nodiscard]] std::size_t first_set() const { return find(0, 0); }
 
  private:
-  [[nodiscard]] WordRun next_run(std::size_t from, std::uint64_t flip) const {
-    const std::size_t begin = find(from, flip);
-    return {begin, find(begin, ~flip)};
-  }
-
   /// The first bit at or after `from` that is set once flipped.
   [[nodiscard]] std::size_t find(std::size_t from, std::uint64_t flip) const {
     std::uint64_t wanted = UINT64_MAX << from % 64;

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "closures/address_space.hpp"
-#include "gc/memory/annotations.hpp"
 #include "gc/memory/chunk_map.hpp"
+#include "gc/system/annotations.hpp"
 #include "gc/system/cpus.hpp"
 #include "gc/threads/helpers.hpp"
 
@@ -56,7 +56,7 @@ BlockPool::~BlockPool() {
 Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling,
                           Lane* preferred) noexcept {
   if (charged_bytes() + count * block_size > bytes_under(ceiling)) return nullptr;
-  Address start = preferred != nullptr && count == 1 ? find_block(*preferred) : 0;
+  Address start = preferred != nullptr && count == 1 ? find_in_lane(*preferred) : 0;
   if (start == 0) start = find_run(count);
   if (start == 0) {
     system_refused_ = grow(chunks_for(count * block_size)) == 0;
@@ -138,7 +138,7 @@ void BlockPool::charge(std::size_t bytes_before, std::size_t bytes_now) noexcept
   peak_footprint_ = std::max(peak_footprint_, footprint());
 }
 
-Address BlockPool::find_block(Lane& lane) {
+Address BlockPool::find_in_lane(Lane& lane) {
   if (lane.count == 1) return 0;
   const auto found = std::find_if(at_or_above(chunks_, std::max(lane.from, first_free_)),
                                   chunks_.end(), [&](const Chunk* chunk) {

@@ -106,7 +106,7 @@ class BlockPool {
   }
 
   Address find_run(std::size_t count);
-  Address find_block(Lane& lane);
+  Address find_in_lane(Lane& lane);
   /// Returns where they start, or 0.
   Address grow(std::size_t count);
   bool grow_ahead();

@@ -31,4 +31,9 @@ inline const Block& first_block_of(Address address) {
 [[nodiscard]] bool add_to_map(Chunk& chunk) noexcept;
 void remove_from_map(const Chunk& chunk) noexcept;
 
+/// Whether the word is part of a closure or, in a block that is being marked, of a survivor.
+inline bool is_occupied(Address address) {
+  return block_of(address).occupied().test(word_in_block(address));
+}
+
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

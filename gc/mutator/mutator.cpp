@@ -15,7 +15,7 @@ Mutator::Mutator(Heap& heap)
     : thk_mutator{}, heap_{heap}, core_{std::make_unique<gc::MutatorCore>(*this, heap.core())} {}
 
 Mutator::~Mutator() {
-  if (!detail::is_inside(*this)) detail::enter(*this);
+  if (!detail::is_inside(*this)) detail::reenter(*this);
 }
 
 void Mutator::interrupt() noexcept { core_->request(gc::Reason::interrupt); }

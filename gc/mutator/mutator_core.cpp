@@ -5,6 +5,7 @@
 #include <utility>
 #include "closures/errors.hpp"
 #include "gc/mutator/signals.hpp"
+#include "gc/pause.hpp"
 #include "thunkery/foreign.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

@@ -25,7 +25,9 @@ void make_way_for(Mutator& mutator, std::uint64_t bytes) {
   }
   heap.resources.release_dead();
   if (bytes == 0) return;
-  if (const auto extent = heap.resources.collection_due(heap.sizing)) {
+  // A major collection costs about what is alive in the heap, so that much may build up first.
+  const std::size_t slack = std::max(heap.sizing.live_bytes(), gc::Sizing::base_footprint);
+  if (const auto extent = heap.resources.collection_due(heap.sizing.nursery_bytes(), slack)) {
     mutator.core().collect(*extent);
     heap.resources.release_dead();
   }

@@ -55,7 +55,7 @@ void AmbiguousRoots::consider(Address address) {
   if (block.use != BlockUse::large) return candidates_.push_back(address);
   // Only the first block of a large closure is in the bitmap, and it may start with a filler.
   // It may also have been cut down, to as little as its header.
-  Address start = block.address_of_word(block.occupied().next_set_run(0).begin);
+  Address start = block.address_of_word(block.occupied().first_set());
   if (pointer_to<Closure>(start)->info()->kind == Kind::filler) start += word_size;
   if (address - start < pointer_to<Closure>(start)->size_in_words() * word_size)
     candidates_.push_back(start);
@@ -72,9 +72,8 @@ AmbiguousRoots::Candidate AmbiguousRoots::find_in(const Block& block, Candidate 
     while (next != candidates_.end() && *next < end) ++next;
   };
   const auto has_one_before = [&](Address end) { return next != candidates_.end() && *next < end; };
-  const BlockBitmap occupied = block.occupied();
-  for (WordRun run = occupied.next_set_run(0); run.size() != 0 && has_one_before(block.end());
-       run = occupied.next_set_run(run.end)) {
+  for (const WordRun run : block.occupied().set_runs()) {
+    if (!has_one_before(block.end())) break;
     Address at = block.address_of_word(run.begin);
     for (pass(at); has_one_before(block.address_of_word(run.end)); pass(at)) {
       const Closure& closure = *pointer_to<Closure>(at);

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "closures/side_memory.hpp"
-#include "gc/collect/plan.hpp"
 #include "gc/memory/block_pool.hpp"
+#include "gc/spaces/extent.hpp"
 #include "gc/threads/native_ranges.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

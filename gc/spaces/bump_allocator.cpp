@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "gc/memory/annotations.hpp"
+#include "gc/system/annotations.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
@@ -59,9 +59,7 @@ bool BumpAllocator::move_on(std::size_t words, Ceiling ceiling) {
 }
 
 bool BumpAllocator::enter_hole(std::size_t from_word, std::size_t words) {
-  const BlockBitmap occupied = block_->occupied();
-  for (WordRun hole = occupied.next_clear_run(from_word); hole.size() != 0;
-       hole = occupied.next_clear_run(hole.end)) {
+  for (const WordRun hole : block_->occupied().clear_runs(from_word)) {
     if (hole.size() < words) continue;
     cursor_ = published_ = block_->address_of_word(hole.begin);
     end_ = block_->address_of_word(hole.end);

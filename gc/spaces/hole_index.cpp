@@ -7,11 +7,9 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 
 void HoleIndex::add(Block& block) {
   if (words_per_block - block.occupied_words < min_hole_words_) return;
-  const BlockBitmap occupied = block.occupied();
   std::size_t largest = 0;
   std::size_t total = 0;
-  for (WordRun hole = occupied.next_clear_run(0); hole.size() != 0;
-       hole = occupied.next_clear_run(hole.end)) {
+  for (const WordRun hole : block.occupied().clear_runs()) {
     largest = std::max(largest, hole.size());
     total += hole.size() >= min_hole_words_ ? hole.size() : 0;
   }

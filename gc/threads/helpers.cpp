@@ -7,6 +7,7 @@
 #include "closures/side_memory.hpp"
 #include "closures/uncancellable.hpp"
 #include "gc/threads/spin.hpp"
+#include "thunkery/detail/chunk_map.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
@@ -99,10 +100,11 @@ void Helpers::serve(WorkList& work) {
   while (true) {
     called_.wait(lock, [&] { return calls_ != 0 || has_a_chunk_to_fault_in(); });
     if (calls_ == 0) {
-      const Address chunk = faulting_ = std::exchange(next_ahead_, next_ahead_ + chunk_size);
+      const Address chunk = faulting_ =
+          std::exchange(next_ahead_, next_ahead_ + detail::chunk_size);
       --chunks_ahead_;
       lock.unlock();
-      fault_in(chunk, chunk_size);
+      fault_in(chunk, detail::chunk_size);
       lock.lock();
       faulting_ = 0;
       returned_.notify_all();

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "gc/memory/annotations.hpp"
+#include "gc/system/annotations.hpp"
 #include "thunkery/errors.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

@@ -38,12 +38,12 @@ void ResourceTable::release(ResourceRecord& record) noexcept {
   if (function != nullptr) function(record.data);
 }
 
-std::optional<Extent> ResourceTable::collection_due(const Sizing& sizing) const {
+std::optional<Extent> ResourceTable::collection_due(std::uint64_t minor_bytes,
+                                                    std::uint64_t major_bytes) const {
   const std::scoped_lock lock{mutex_};
-  // A major collection costs about what is alive in the heap, so that much may build up first.
-  const std::uint64_t slack = std::max(sizing.live_bytes(), Sizing::base_footprint);
-  if (held_ > 2 * live_at_last_major_ + slack) return Extent::major;
-  if (declared_since_collection_ > sizing.nursery_bytes()) return Extent::minor;
+
+  if (held_ > 2 * live_at_last_major_ + major_bytes) return Extent::major;
+  if (declared_since_collection_ > minor_bytes) return Extent::minor;
   return std::nullopt;
 }
 

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include "gc/collect/sizing.hpp"
 #include "gc/memory/cell_pool.hpp"
 #include "gc/threads/heap_mutex.hpp"
 #include "gc/weak/watch_list.hpp"
@@ -37,8 +36,10 @@ class ResourceTable {
   void declare(ResourceRecord& record, std::uint64_t bytes);
   void release(ResourceRecord& record) noexcept;
 
-  /// The collection that what has been declared calls for, if any.
-  [[nodiscard]] std::optional<Extent> collection_due(const Sizing& sizing) const;
+  /// The collection that what has been declared calls for, if any: one is worth running to find
+  /// that many bytes.
+  [[nodiscard]] std::optional<Extent> collection_due(std::uint64_t minor_bytes,
+                                                     std::uint64_t major_bytes) const;
   /// Only queues the dead: the embedder's code never runs in a collection.
   void sweep(Extent extent);
   void promote_all() { records_.promote_all(); }

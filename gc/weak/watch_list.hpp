@@ -2,8 +2,8 @@
 #pragma once
 
 #include "closures/intrusive_list.hpp"
-#include "gc/collect/plan.hpp"
-#include "gc/collect/tracing.hpp"
+#include "gc/roots/tracing.hpp"
+#include "gc/spaces/extent.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 

@@ -132,6 +132,7 @@ inline void store(Mutator& mutator, Ref<Array> array, std::size_t index, Value v
 /// Copies `source` into `array` from `start` on. They may overlap.
 void copy(Mutator& mutator, Ref<Array> array, std::size_t start, std::span<const Value> source);
 
+/// Sets `count` elements from `start` on.
 void fill(Mutator& mutator, Ref<Array> array, std::size_t start, std::size_t count, Value value);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -35,6 +35,7 @@ struct Failure : Constructor<0, 1> {
   Cause cause;
 };
 
+/// A static closure, so raising it needs no memory.
 Ref<Failure> failure(Failure::Cause cause);
 
 /// A thunk needs its own value.

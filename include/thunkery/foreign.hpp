@@ -15,7 +15,7 @@ namespace detail {
   return thk_is_inside(&mutator.registers());
 }
 [[gnu::always_inline]] inline void leave(Mutator& mutator) { thk_leave(&mutator.registers()); }
-[[gnu::always_inline]] inline void enter(Mutator& mutator) { thk_reenter(&mutator.registers()); }
+[[gnu::always_inline]] inline void reenter(Mutator& mutator) { thk_reenter(&mutator.registers()); }
 
 }  // namespace detail
 
@@ -29,7 +29,7 @@ class ForeignCall {
     if (was_inside_) detail::leave(mutator);
   }
   [[gnu::always_inline]] ~ForeignCall() {
-    if (was_inside_) detail::enter(mutator_);
+    if (was_inside_) detail::reenter(mutator_);
   }
   ForeignCall(const ForeignCall&) = delete;
   ForeignCall& operator=(const ForeignCall&) = delete;
@@ -79,7 +79,7 @@ class Callback {
   void enter(Mutator& mutator) {
     mutator_ = &mutator;
     was_inside_ = detail::is_inside(mutator);
-    if (!was_inside_) detail::enter(mutator);
+    if (!was_inside_) detail::reenter(mutator);
   }
 
   Mutator* mutator_ = nullptr;

@@ -26,7 +26,7 @@ struct Options {
   /// `nursery=SIZE`: a fixed nursery size in bytes. With 0 it sizes itself.
   std::size_t nursery = 0;
   /// `max-heap=SIZE`: the most memory that the heap may hold, in bytes. With 0 it follows
-  /// physical memory, cgroups and `ulimit -v`.
+  /// physical memory, cgroups and `ulimit`.
   std::size_t max_heap = 0;
   /// `workers=N`: trace every collection on N threads. With 0, as many as pay.
   std::size_t workers = 0;

@@ -22,6 +22,7 @@
 #pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
+/// Whether a safe point runs handlers and finalizers.
 enum class Interrupts : bool { deferred, served };
 
 enum class Collection : std::uint8_t {
@@ -30,6 +31,7 @@ enum class Collection : std::uint8_t {
   shrinking,  ///< the same, then it compacts and gives all free memory back to the system
 };
 
+/// What keeping() and interruptible() give. It refers to the variables, so it is used at once.
 template <Interrupts Mode, class... Kept>
 struct SafePoint {
   static constexpr Interrupts interrupts = Mode;
@@ -37,11 +39,13 @@ struct SafePoint {
   detail::Variables<Kept...> kept;
 };
 
+/// The mutator, with variables that the call must keep alive and up to date, even if it throws.
 template <detail::WritableValue... Kept>
 [[gnu::always_inline]] inline auto keeping(Mutator& mutator, Kept&... kept) {
   return SafePoint<Interrupts::deferred, Kept...>{mutator, detail::Variables<Kept...>{kept...}};
 }
 
+/// The same, and the call may do what poll() does.
 template <detail::WritableValue... Kept>
 [[gnu::always_inline]] inline auto interruptible(Mutator& mutator, Kept&... kept) {
   return SafePoint<Interrupts::served, Kept...>{mutator, detail::Variables<Kept...>{kept...}};
@@ -86,6 +90,7 @@ template <auto Function, std::size_t Count, class... Parameters>
 
 }  // namespace detail
 
+/// A Mutator, or what one of those two gives.
 template <class T>
 concept Site = requires(T& site) {
   detail::safe_point(site);
@@ -97,7 +102,7 @@ concept Site = requires(T& site) {
   return thk_poll_is_due(&mutator.registers());
 }
 
-/// Runs the finalizers that are due, and the interrupt handler if it has been asked for.
+/// Runs every handler and finalizer that is due, and releases the resources that have died.
 [[gnu::always_inline]] inline void poll(Site auto&& site) {
   detail::poll_keeping(detail::safe_point(site));
 }

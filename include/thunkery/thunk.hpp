@@ -100,7 +100,7 @@ struct Claim {
 };
 
 /// Makes room for the frame, which may collect, and claims the thunk if it is still to be had.
-Claim claim_slowly(Mutator& mutator, Value thunk, Info frame);
+Claim claim_thunk_slowly(Mutator& mutator, Value thunk, Info frame);
 Value force_slowly(Mutator& mutator, std::span<Value> kept, Value value);
 
 template <class T>
@@ -113,7 +113,7 @@ template <class T>
   constexpr bool gives_step = std::same_as<decltype(std::declval<T&>().compute(mutator)), Step>;
   using Update = std::conditional_t<gives_step, UpdateFrame, RestartFrame>;
   if (!thk_try_to_claim(&mutator.registers(), self, gives_step)) [[unlikely]] {
-    const Claim claim = claim_slowly(mutator, self, info_of<Update>());
+    const Claim claim = claim_thunk_slowly(mutator, self, info_of<Update>());
     if (!claim.won) return {evaluate_slowly, claim.thunk};
     self = claim.thunk;
   }

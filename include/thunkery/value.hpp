@@ -44,7 +44,6 @@ constexpr Tag constructor_tag(std::size_t index) {
 }
 
 /// The tag of a function. An arity of 0 means that it is in the closure.
-constexpr Tag arity_tag(std::size_t arity) { return static_cast<Tag>(THK_ARITY_TAG(arity)); }
 
 /// A tag as it appears in the low bits of a pointer.
 constexpr Word encode(Tag tag) { return static_cast<Word>(tag) << tag_shift; }

@@ -31,6 +31,7 @@ struct Ephemeron : detail::OfKind<Kind::ephemeron> {
   }
 };
 
+/// It holds `value` for as long as something else holds `key`.
 [[gnu::always_inline]] inline Ref<Ephemeron> make_ephemeron(Site auto&& site, Value key,
                                                             Value value) {
   const Address room = detail::claim(detail::safe_point(site), detail::room_of<Ephemeron>,

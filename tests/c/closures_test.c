@@ -75,6 +75,8 @@ C_TEST(stores_go_through_the_barrier) {
         failed_with(THK_OUT_OF_RANGE, "length 4"));
   CHECK(!thk_fill(mutator, slots[0], 0, 1, thk_integer(0)) &&
         failed_with(THK_INVALID_ARGUMENT, "Cons was given"));
+  thk_handle_set(array, range(mutator, 3));
+  CHECK(thk_collect(mutator, THK_MINOR) && sum(thk_handle_get(array)) == 6);
   thk_handle_destroy(array);
 }
 

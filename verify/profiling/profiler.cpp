@@ -126,8 +126,7 @@ class Profiler final : public gc::Observer {
       site.closures += static_cast<double>(sample.weight) /
                        static_cast<double>(closure->size_in_words() * word_size);
       // Beyond what was allocated, a block may still hold what looks like a closure.
-      const Address address = address_of(closure);
-      if (!gc::block_of(address).occupied().test(gc::word_in_block(address))) continue;
+      if (!gc::is_occupied(address_of(closure))) continue;
       followed_.add(
           *make_side<Followed>(nullptr, closure->value(), &site, sample.weight, false).release());
       site.alive += sample.weight;

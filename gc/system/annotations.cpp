@@ -1,4 +1,4 @@
-#include "gc/memory/annotations.hpp"
+#include "gc/system/annotations.hpp"
 
 // Valgrind's requests are macros in its header, so a build without that has none.
 #if __has_include(<valgrind/memcheck.h>)
@@ -21,13 +21,9 @@ extern "C" [[gnu::weak]] void* __asan_addr_is_in_fake_stack(void*, void*, void**
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
-namespace {
-
-bool is_watched() {
+bool is_watched() noexcept {
   return __asan_poison_memory_region != nullptr || THUNKERY_VALGRIND(RUNNING_ON_VALGRIND) != 0;
 }
-
-}  // namespace
 
 void mark_free(Address start, std::size_t bytes) noexcept {
   if (__asan_poison_memory_region != nullptr)
@@ -62,15 +58,6 @@ __attribute__((no_sanitize("address"))) void for_each_fake_frame(
     if (__asan_addr_is_in_fake_stack(frames, *pointer_to<void*>(at), &first, &last) != nullptr) {
       visit(address_of(first), address_of(last));
     }
-  }
-}
-
-void mark_holes_free(const Block& block) noexcept {
-  if (block.use == BlockUse::large || !is_watched()) return;
-  const BlockBitmap occupied = block.occupied();
-  for (WordRun hole = occupied.next_clear_run(0); hole.size() != 0;
-       hole = occupied.next_clear_run(hole.end)) {
-    mark_free(block.address_of_word(hole.begin), hole.size() * word_size);
   }
 }
 

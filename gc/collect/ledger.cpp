@@ -1,4 +1,4 @@
-#include "gc/statistics/ledger.hpp"
+#include "gc/collect/ledger.hpp"
 
 #include <algorithm>
 #include <utility>

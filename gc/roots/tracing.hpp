@@ -30,8 +30,7 @@ inline std::optional<Value> survivor_of(Value value) {
   if (has(state, BlockState::evacuate) && value.closure()->is_forwarded()) {
     return Value::pointer(value.closure()->forwarded(), value.tag());
   }
-  const bool marked = has(state, BlockState::mark) &&
-                      block_of(value.bits()).occupied().test(word_in_block(value.address()));
+  const bool marked = has(state, BlockState::mark) && is_occupied(value.address());
   return marked ? std::optional{value} : std::nullopt;
 }
 

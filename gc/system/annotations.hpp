@@ -3,7 +3,7 @@
 
 #include <absl/functional/function_ref.h>
 #include <cstddef>
-#include "gc/memory/block.hpp"
+#include "thunkery/value.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
@@ -12,7 +12,7 @@ void mark_free(Address start, std::size_t bytes) noexcept;
 void mark_in_use(Address start, std::size_t bytes) noexcept;
 /// Whether AddressSanitizer would end the process for reading any of it.
 bool would_trap(Address start, std::size_t bytes) noexcept;
-void mark_holes_free(const Block& block) noexcept;
+[[nodiscard]] bool is_watched() noexcept;
 
 /// While one exists, Valgrind reports nothing that this thread does.
 struct Unreported {

@@ -5,20 +5,21 @@
 #include <cstddef>
 #include <utility>
 
-#include "gc/memory/block_bitmap.hpp"
 #include "thunkery/closure.hpp"
+#include "thunkery/core/mutator.h"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
 /// Storage for stacks of fixed size, so that tracing never allocates. One block has at most
-/// `words_per_block` slots, so none needs a check while a block is being traced.
+/// `slots_per_block` slots, so none needs a check while a block is being traced.
 struct WorkList {
+  static constexpr std::size_t slots_per_block = THK_BLOCK_SIZE / word_size;
   /// Past this, the older slots are moved to the remembered set.
   static constexpr std::size_t soft_capacity = 16'384;
 
-  std::array<Value*, words_per_block> cluster_slots;
-  std::array<const Closure*, words_per_block> cluster_closures;
-  std::array<Value*, soft_capacity + words_per_block> between_blocks;
+  std::array<Value*, slots_per_block> cluster_slots;
+  std::array<const Closure*, slots_per_block> cluster_closures;
+  std::array<Value*, soft_capacity + slots_per_block> between_blocks;
   /// In the leader's: the slots that one worker of its team has put out for another.
   std::array<Value*, soft_capacity / 4> offered;
 };

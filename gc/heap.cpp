@@ -1,0 +1,22 @@
+#include "thunkery/heap.hpp"
+
+#include "gc/heap_core.hpp"
+#include "gc/options/options.hpp"
+
+namespace thunkery::inline THUNKERY_VARIANT {
+
+Heap::Heap(const Options& options)
+    : core_{std::make_unique<gc::HeapCore>(gc::effective_options(options))} {}
+
+Heap::~Heap() = default;
+
+const Options& Heap::options() const { return core_->options; }
+
+Statistics Heap::statistics() const { return core_->statistics(); }
+
+void Heap::set_collection_listener(std::function<void(const CollectionReport&)> listener) {
+  const std::scoped_lock lock{core_->mutex};
+  core_->ledger.listener.swap(listener);
+}
+
+}  // namespace thunkery::inline THUNKERY_VARIANT
