@@ -39,9 +39,11 @@
   THK_SET(id, name_start) THK_SET(id, count) THK_SET(id, tagged) THK_SET(id, mask) \
   THK_SET(id, words) THK_SET(id, index) THK_SET(id, kind) THK_SET(id, layout) \
   THK_SET(id, alignment) THK_SET(id, tag)
+// A fuzzer's coverage would move the function into a section group, away from its table.
 #define THK_BEFORE_ENTRY(id, name) \
   __asm__(THK_TABLE_TEXT(id, name, ".pushsection \".text" THK_ENTRY_NAME(id) "\", \"ax\"")); \
-  __attribute__((section(".text" THK_ENTRY_NAME(id)), no_sanitize("function"), THK_ENTRY_ATTRIBUTES))
+  __attribute__((section(".text" THK_ENTRY_NAME(id)), no_sanitize("function", "coverage"), \
+                 THK_ENTRY_ATTRIBUTES))
 
 #else
 
