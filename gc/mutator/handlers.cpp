@@ -89,15 +89,21 @@ void Handlers::run_finalizers() {
   heap.resources.release_dead();
   while (any_due()) {
     run(mutator_, [&] {
-      std::unique_lock lock{heap.mutex};
-      if (heap.ephemerons.due.empty()) return return_value(mutator_, Value{});
+      // The frame comes first: if there is no room for it, the finalizer must stay due.
+      Value function;
+      Value no_key_yet;
+      detail::push_arguments(detail::safe_point(mutator_), {&no_key_yet, 1}, function);
+      const std::scoped_lock lock{heap.mutex};
+      if (heap.ephemerons.due.empty()) {
+        detail::pop_arguments(mutator_, 1);
+        return return_value(mutator_, Value{});
+      }
       const EphemeronView finalizer = heap.ephemerons.due.pop();
       heap.handles.release(*finalizer.finalizer()->handle, HandleTable::Lifetime::stable);
-      lock.unlock();
-      const Value key = finalizer.key();
-      const Value function = finalizer.value();
+      *pointer_to<Value>(mutator_.registers().sp + detail::arguments_bytes(0)) = finalizer.key();
+      function = finalizer.value();
       finalizer.clear();
-      return call(mutator_, function, key);
+      return detail::dispatch(function, 1);
     });
   }
 }

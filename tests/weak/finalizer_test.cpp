@@ -142,5 +142,33 @@ TEST(Finalizer, AMinorCollectionFindsYoungKeysAndPassesOverOldOnes) {
   EXPECT_EQ(count, 1);
 }
 
+TEST(Finalizer, IsNotLostWhenThereIsNoRoomToCallIt) {
+  int refusals = 0;
+  for (int spare = 1; spare < 5; ++spare) {
+    LazyRuntime runtime{"max-heap=4M"};
+    Mutator& mutator = runtime.mutator;
+    int count = 0;
+    const Root counting{mutator, runtime.function(1, [&](std::span<Value> /*dead*/, Value held) {
+                          ++count;
+                          return runtime.give(held);
+                        })};
+    const List key = runtime.cons(0);
+    add_finalizer(mutator, key, counting);
+    runtime.major();
+    std::deque<Root<>> roots;
+    EXPECT_THROW(while (true) roots.emplace_back(mutator), HeapExhausted);
+    for (int i = 0; i < spare; ++i) roots.pop_back();
+    try {
+      poll(mutator);
+    } catch (const HeapExhausted&) {
+      ++refusals;
+    }
+    while (!roots.empty()) roots.pop_back();
+    poll(mutator);
+    EXPECT_EQ(count, 1) << "with " << spare << " roots to spare";
+  }
+  EXPECT_GT(refusals, 0);
+}
+
 }  // namespace
 }  // namespace thunkery::test
