@@ -6,6 +6,8 @@ include(GoogleTest)
 add_custom_target(tests)
 string(REGEX MATCH -fsanitize sanitized "${CMAKE_CXX_FLAGS}")
 
+add_subdirectory(model)
+
 set(suite_sources
   c/closures_test.c
   c/driver.cpp
@@ -42,13 +44,7 @@ set(suite_sources
   machine/exception_test.cpp
   machine/function_test.cpp
   machine/thunk_test.cpp
-  model/evaluation.cpp
-  model/graph.cpp
   model/model_test.cpp
-  model/random_mutator.cpp
-  model/reshaping.cpp
-  model/sharing.cpp
-  model/weakness.cpp
   profiling/statistics_test.cpp
   support/lazy.cpp
   threads/foreign_test.cpp
@@ -90,7 +86,7 @@ foreach(variant IN LISTS THUNKERY_VARIANTS)
     target_compile_options(${suite} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   endif()
   target_link_libraries(${suite} PRIVATE
-    workloads${suffix} thunkery::big-integer${suffix} ${THUNKERY_GMP}
+    model${suffix} workloads${suffix} thunkery::big-integer${suffix} ${THUNKERY_GMP}
     absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::strings GTest::gmock_main
     nlohmann_json::nlohmann_json)
   gtest_discover_tests(${suite} TEST_PREFIX ${variant}. DISCOVERY_MODE PRE_TEST

@@ -1,7 +1,5 @@
 // The random mutator's thunks, functions and stacks. In the model, a thunk is the value that it
 // will have, so nothing there changes when it is evaluated.
-#include <absl/cleanup/cleanup.h>
-
 #include <stdexcept>
 
 #include "tests/model/random_mutator.hpp"
@@ -86,20 +84,24 @@ THUNKERY_ENTRY(InCoroutine, mutator, value) {
   return owner->continue_coroutine();
 }
 
-/// Makes a list, and counts how often.
 struct Constant : Thunk {
-  int* evaluations;
-  Value compute(Mutator& mutator) const {
-    const List list = range(mutator, 1, 10);
-    ++*evaluations;
-    return list;
-  }
+  static Value compute(Mutator& mutator) { return range(mutator, 1, 10); }
   static Code entry;
 };
 THUNKERY_THUNK(Constant)
 
-[[nodiscard]] auto set_while_in_scope(bool& flag, bool value) {
-  return absl::Cleanup{[&flag, before = std::exchange(flag, value)] { flag = before; }};
+/// Hands what it holds back to the random mutator when something is raised, and stops that.
+struct Catch : Frame {
+  RandomMutator* owner;
+  const Field* model;
+  Value held;
+  static Code entry;
+};
+
+THUNKERY_ENTRY(Catch, mutator, ignored) {
+  const auto [owner, model, held] = pop<Catch>(mutator);
+  owner->keep({held, *model});
+  return return_value(mutator, Value{});
 }
 
 }  // namespace
@@ -177,6 +179,16 @@ void RandomMutator::force_one() {
   keep({force(mutator_, both.real), both.model});
 }
 
+void RandomMutator::catch_one() {
+  const auto native = set_while_in_scope(can_suspend_, false);
+  thunkery::run(mutator_, [&] {
+    const Both held = any_value();
+    push_handler<Catch>(mutator_, this, &graph_.add(held.model), held.real);
+    push_deliveries(any_length());
+    return one_in(2) ? raise(mutator_, any_value().real) : evaluate(mutator_, any_value().real);
+  });
+}
+
 void RandomMutator::apply_one() {
   const Word partial = info_of<detail::PartialApplication>().header();
   const Both function = any_node([&](const Node& node) {
@@ -230,15 +242,16 @@ void RandomMutator::use_a_stack() {
 }
 
 void RandomMutator::use_the_caf() {
-  if (caf_.is_immediate()) caf_ = make_static<Constant>(&caf_evaluations_);
-  const bool was_kept = held_caf_.get() == caf_;
-  const int before = caf_evaluations_;
+  static const Value caf = make_static<Constant>();
+  const bool was_kept = held_caf_.get() == caf;
   const auto native = set_while_in_scope(can_suspend_, false);
   held_caf_ = Value{};
-  const Root kept{mutator_, caf_};
-  if (sum(force(mutator_, caf_).as<Cons>()) != 55) throw std::runtime_error{"a CAF differs"};
-  if (was_kept && caf_evaluations_ != before) throw std::runtime_error{"a live CAF was reset"};
-  held_caf_ = one_in(2) ? caf_ : Value{};
+  const Root kept{mutator_, caf};
+  const Value list = force(mutator_, caf);
+  require(workloads::sum(list.as<workloads::Cons>()) == 55, "a CAF differs");
+  const std::uint64_t before = std::exchange(caf_identity_, identity(mutator_, list));
+  require(!was_kept || caf_identity_ == before, "a live CAF was reset");
+  held_caf_ = one_in(2) ? caf : Value{};
 }
 
 }  // namespace thunkery::test

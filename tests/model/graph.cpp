@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace thunkery::test {
 namespace {
@@ -51,6 +52,25 @@ void follow_ephemeron(const Both& both, std::vector<Both>& pending) {
 }
 
 }  // namespace
+
+void append_raw(std::vector<Field>& words, std::span<const std::byte> bytes) {
+  for (std::size_t i = 0; i < bytes.size(); i += word_size) {
+    RawWord word{0};
+    std::memcpy(&word.bits, &bytes[i], std::min(word_size, bytes.size() - i));
+    words.emplace_back(word);
+  }
+}
+
+Node node_of(Info info, std::vector<Field> words) {
+  return {.header = info.header(), .tag = info->tag, .words = std::move(words)};
+}
+
+Node array_of(std::size_t length, const Field& element) {
+  Node node = node_of(info_of<Array>(), std::vector(length + 1, element));
+  node.words[0] = RawWord{static_cast<Word>(length)};
+  node.is_array = true;
+  return node;
+}
 
 Both Both::settled() const {
   if (std::holds_alternative<RawWord>(model)) return *this;

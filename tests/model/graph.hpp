@@ -45,9 +45,16 @@ struct Node {
   /// An ephemeron's key and value.
   std::optional<std::pair<Field, Field>> weak{};
   std::optional<std::uint64_t> identity{};
+  /// A big integer, in hexadecimal.
+  std::string digits{};
 
   [[nodiscard]] std::atomic_ref<bool> dead() { return std::atomic_ref{is_dead}; }
 };
+
+Node node_of(Info info, std::vector<Field> words = {});
+Node array_of(std::size_t length, const Field& element);
+/// Appends the words that some bytes make, the last padded with zeros.
+void append_raw(std::vector<Field>& words, std::span<const std::byte> bytes);
 
 /// A value of the real heap, and what it stands for.
 struct Both {

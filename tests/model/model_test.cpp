@@ -29,21 +29,13 @@ const std::vector<Setting> settings{
     {"verify,conservative,workers=2,nursery=128K", 3000, 1500},
 };
 
-/// The model drops CAFs and makes up raw words on purpose.
-void pass_over_warnings(Heap& heap) {
-  set_violation_handler(heap, [](std::span<const Violation> found) {
-    for (const Violation& violation : found) {
-      if (!is_warning(violation.invariant)) std::cerr << to_string(violation);
-    }
-  });
-}
-
 Statistics run_seed(std::uint64_t seed) {
   const Setting& setting = settings[static_cast<unsigned>(seed % settings.size())];
   Graph graph;
   Runtime runtime{setting.options};
   pass_over_warnings(runtime.heap);
-  RandomMutator{runtime.mutator, graph, seed, setting.scale}.run(setting.steps);
+  RandomMutator{runtime.mutator, graph, Choices{seed}, setting.scale}.run(setting.steps);
+  require_empty(runtime.mutator);
   Statistics statistics = runtime.statistics();
   statistics.collection_time = statistics.longest_pause = {};
   return statistics;
@@ -80,8 +72,8 @@ TEST_P(ThreadedModelTest, EightMutatorsEachMatchTheirModel) {
   const Handle exchange{runtime.heap, make_array(runtime.mutator, 8)};
   on_threads(runtime.mutator, graphs.size(), [&](Mutator& mutator, int index) {
     const auto own = static_cast<std::size_t>(index);
-    RandomMutator random{mutator, graphs[own], seed * graphs.size() + own, GetParam().scale,
-                         &exchange};
+    RandomMutator random{mutator, graphs[own], Choices{seed * graphs.size() + own},
+                         GetParam().scale, &exchange};
     EXPECT_NO_THROW(random.run(GetParam().steps));
   });
   EXPECT_GT(runtime.statistics().collections(), 10U);

@@ -3,44 +3,26 @@
 #include <absl/cleanup/cleanup.h>
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 #include <stdexcept>
+
+#include "tests/model/permanent.hpp"
 
 namespace thunkery::test {
 
 namespace {
-
-struct Two : Constructor<0, 2> {
-  Value first;
-  Value second;
-};
 
 struct Weighted : Constructor<1, 2> {
   double weight;
   Value item;
 };
 
-/// Appends the words that some bytes make, the last padded with zeros.
-void append_raw(std::vector<Field>& words, std::span<const std::byte> bytes) {
-  for (std::size_t i = 0; i < bytes.size(); i += word_size) {
-    RawWord word{0};
-    std::memcpy(&word.bits, &bytes[i], std::min(word_size, bytes.size() - i));
-    words.emplace_back(word);
-  }
-}
-
-Node node_of(Info info, std::vector<Field> words = {}) {
-  return {.header = info.header(), .tag = info->tag, .words = std::move(words)};
-}
-
 bool is_value(const Field& field) { return !std::holds_alternative<RawWord>(field); }
 
 }  // namespace
 
-RandomMutator::RandomMutator(Mutator& mutator, Graph& graph, std::uint64_t seed, std::size_t scale,
+RandomMutator::RandomMutator(Mutator& mutator, Graph& graph, Choices choices, std::size_t scale,
                              const Handle<Ref<Array>>* exchange)
-    : random_{seed},
+    : choices_{choices},
       scale_{scale},
       graph_{graph},
       mutator_{mutator},
@@ -66,27 +48,21 @@ RandomMutator::RandomMutator(Mutator& mutator, Graph& graph, std::uint64_t seed,
                        raised_ = Raised{mutator_, value};
                      }});
 
-  for (std::size_t index = 0; index < 16; ++index) {
-    std::vector<bool> holds_value(index < 8 ? index : below(index == 15 ? scale : 80));
-    const std::size_t values = below(holds_value.size() + 1);
-    TableSpec spec{.name = "Random",
-                   .layout = PointersFirst{values, holds_value.size() - values},
-                   .index = index};
-    for (std::size_t i = 0; i < holds_value.size(); ++i)
-      holds_value[i] = index % 2 == 0 ? i < values : one_in(2);
-    if (index % 2 != 0) spec.layout = Bitmap{holds_value};
-    shapes_.push_back({make_table(spec), holds_value});
-  }
-
-  for (Both tail; statics_.size() < 3; statics_.push_back(tail)) {
-    tail = born(make_static<Two>(Value::integer(1), tail.real),
-                node_of(info_of<Two>(), {Int{1}, tail.model}), Placement::pinned);
-    tail.node()->is_static = true;
+  Field tail = Int{0};
+  for (const Value link : static_chain()) {
+    statics_.push_back(born(link, node_of(info_of<Two>(), {Int{1}, tail}), Placement::pinned));
+    statics_.back().node()->is_static = true;
+    tail = statics_.back().model;
   }
 }
 
+RandomMutator::~RandomMutator() {
+  remove_handlers();
+  stable_.free();
+}
+
 void RandomMutator::run(int steps) {
-  for (int i = 0; i < steps; ++i) {
+  for (int i = 0; i < steps && choices_.begin_step(); ++i) {
     try {
       step();
     } catch (const Raised&) {
@@ -96,7 +72,10 @@ void RandomMutator::run(int steps) {
       // A thunk that was frozen just as it suspended its stack has been thawed in a native call.
       if (std::string_view{error.what()}.find("nowhere to go") == std::string_view::npos) throw;
     } catch (const HeapExhausted&) {
+      ++exhaustions_;
       compare_if_collected();
+      // In a crowd, each thread would verify the whole heap for the same shortage.
+      if (exchange_ == nullptr) require_sound(heap_);
       for (Place& place : places_) {
         place.set(Value{});
         place.model = Int{0};
@@ -106,43 +85,63 @@ void RandomMutator::run(int steps) {
   }
 }
 
+void RandomMutator::collect_and_compare() {
+  collect(mutator_);
+  compare_if_collected();
+}
+
 void RandomMutator::step() {
-  const std::vector<std::pair<std::size_t, std::function<void()>>> actions{
-      {250, [&] { keep(allocate_typed()); }},
-      {120, [&] { keep(allocate_from_a_table()); }},
-      {60, [&] { keep(allocate_blank()); }},
-      {60, [&] { keep(allocate_array()); }},
-      {40, [&] { keep(allocate_bytes()); }},
-      {10, [&] { keep(allocate_chain()); }},
-      {20, [&] { keep(any_value()); }},
-      {300, [&] { write_one(); }},
-      {60, [&] { write_in_bulk(); }},
-      {20, [&] { reshape_one(); }},
-      {30, [&] { change_pins(); }},
-      {20, [&] { change_an_ambiguous_root(); }},
-      {20, [&] { range(mutator_, 1, static_cast<Int>(below(scale_))); }},
-      {6, [&] { collect(mutator_, Collection::minor); }},
-      {2, [&] { collect(mutator_); }},
-      {4, [&] { nest_in_roots(below(std::min<std::size_t>(scale_, 600))); }},
-      {4, [&] { nest_in_frames(); }},
-      {4, [&] { interrupt(); }},
-      {80, [&] { keep(allocate_thunk()); }},
-      {50, [&] { keep(allocate_selector()); }},
-      {60, [&] { force_one(); }},
-      {60, [&] { apply_one(); }},
-      {40, [&] { use_a_stack(); }},
-      {5, [&] { use_the_caf(); }},
-      {50, [&] { use_an_ephemeron(); }},
-      {20, [&] { watch_for_death(); }},
-      {30, [&] { check_an_identity(); }},
-      {60, [&] { use_the_exchange(); }},
-      {5, [&] { poll(mutator_); }},
+  static const std::vector<std::pair<std::size_t, void (*)(RandomMutator&)>> actions{
+      {250, [](RandomMutator& self) { self.keep(self.allocate_typed()); }},
+      {120, [](RandomMutator& self) { self.keep(self.allocate_from_a_table()); }},
+      {60, [](RandomMutator& self) { self.keep(self.allocate_blank()); }},
+      {60, [](RandomMutator& self) { self.keep(self.allocate_array()); }},
+      {40, [](RandomMutator& self) { self.keep(self.allocate_bytes()); }},
+      {10, [](RandomMutator& self) { self.keep(self.allocate_chain()); }},
+      {20, [](RandomMutator& self) { self.keep(self.any_value()); }},
+      {300, [](RandomMutator& self) { self.write_one(); }},
+      {60, [](RandomMutator& self) { self.write_in_bulk(); }},
+      {20, [](RandomMutator& self) { self.reshape_one(); }},
+      {30, [](RandomMutator& self) { self.change_pins(); }},
+      {20, [](RandomMutator& self) { self.change_an_ambiguous_root(); }},
+      {20,
+       [](RandomMutator& self) {
+         range(self.mutator_, 1, static_cast<Int>(self.below(self.scale_)));
+       }},
+      {6, [](RandomMutator& self) { collect(self.mutator_, Collection::minor); }},
+      {2, [](RandomMutator& self) { collect(self.mutator_); }},
+      {1, [](RandomMutator& self) { collect(self.mutator_, Collection::shrinking); }},
+      {4,
+       [](RandomMutator& self) {
+         self.nest_in_roots(self.below(std::min<std::size_t>(self.scale_, 600)));
+       }},
+      {4, [](RandomMutator& self) { self.nest_in_frames(); }},
+      {4, [](RandomMutator& self) { self.interrupt(); }},
+      {80, [](RandomMutator& self) { self.keep(self.allocate_thunk()); }},
+      {50, [](RandomMutator& self) { self.keep(self.allocate_selector()); }},
+      {60, [](RandomMutator& self) { self.force_one(); }},
+      {60, [](RandomMutator& self) { self.apply_one(); }},
+      {40, [](RandomMutator& self) { self.use_a_stack(); }},
+      {5, [](RandomMutator& self) { self.use_the_caf(); }},
+      {50, [](RandomMutator& self) { self.use_an_ephemeron(); }},
+      {20, [](RandomMutator& self) { self.watch_for_death(); }},
+      {30, [](RandomMutator& self) { self.check_an_identity(); }},
+      {60, [](RandomMutator& self) { self.use_the_exchange(); }},
+      {5, [](RandomMutator& self) { poll(self.mutator_); }},
+      {30, [](RandomMutator& self) { self.calculate(); }},
+      {40, [](RandomMutator& self) { self.call_from_c(); }},
+      {10, [](RandomMutator& self) { self.misuse_from_c(); }},
+      {4, [](RandomMutator& self) { self.inspect_one(); }},
+      {2, [](RandomMutator& self) { self.nest_in_a_mask(); }},
+      {6, [](RandomMutator& self) { self.change_a_handler(); }},
+      {15, [](RandomMutator& self) { self.catch_one(); }},
+      {10, [](RandomMutator& self) { self.use_a_resource(); }},
   };
   std::size_t total = 0;
   for (const auto& action : actions) total += action.first;
   std::size_t roll = below(total);
   for (const auto& [weight, action] : actions) {
-    if (roll < weight) return action();
+    if (roll < weight) return action(*this);
     roll -= weight;
   }
 }
@@ -164,8 +163,8 @@ std::size_t RandomMutator::any_length() { return below(one_in(12) ? scale_ : 12)
 Both RandomMutator::any_value() {
   if (one_in(12)) {
     // Half of them look like addresses in the heap, but for their low bits.
-    const Word bits =
-        one_in(2) ? places_[below(places_.size())].get().bits() : static_cast<Word>(random_());
+    const Word bits = one_in(2) ? places_[below(places_.size())].get().bits()
+                                : static_cast<Word>(choices_.bits());
     const Int number = static_cast<Int>(bits) >> immediate_shift;
     return {Value::integer(number), number};
   }
@@ -194,7 +193,7 @@ Both RandomMutator::any_node(const std::function<bool(const Node&)>& wanted) {
 
 /// Often the bits of a real pointer, which the collector must leave alone.
 RawWord RandomMutator::any_raw_word() {
-  return {one_in(2) ? any_value().real.bits() : static_cast<Word>(random_())};
+  return {one_in(2) ? any_value().real.bits() : static_cast<Word>(choices_.bits())};
 }
 
 void RandomMutator::keep(const Both& both) {
@@ -250,7 +249,13 @@ Both RandomMutator::allocate_typed() {
 }
 
 Both RandomMutator::allocate_from_a_table() {
-  const Shape& shape = shapes_[below(shapes_.size() - (one_in(8) ? 0 : 1))];
+  std::size_t most = one_in(2) ? 80 : 7;
+  if (one_in(30)) most = scale_;
+  const std::vector<RandomShape>& shapes = random_shapes();
+  const auto end = std::partition_point(shapes.begin(), shapes.end(), [&](const RandomShape& each) {
+    return each.holds_value.size() <= most;
+  });
+  const RandomShape& shape = shapes[below(static_cast<std::size_t>(end - shapes.begin()))];
   Node node = node_of(shape.info);
   std::vector<Value> values;
   std::vector<RawWord> raw;
@@ -268,15 +273,13 @@ Both RandomMutator::allocate_array() {
   const Both element = any_value();
   const std::size_t length = any_length();
   const Placement placement = any_placement();
-  Node node = node_of(info_of<Array>(), std::vector(length + 1, element.model));
-  node.words[0] = RawWord{static_cast<Word>(length)};
-  node.is_array = true;
-  return born(make_array(mutator_, length, element.real, placement), node, placement);
+  return born(make_array(mutator_, length, element.real, placement),
+              array_of(length, element.model), placement);
 }
 
 Both RandomMutator::allocate_bytes() {
   std::string text(any_length() * 3, ' ');
-  for (char& byte : text) byte = static_cast<char>(random_());
+  for (char& byte : text) byte = static_cast<char>(choices_.bits());
   Node node = node_of(info_of<Bytes>(), {RawWord{static_cast<Word>(text.size())}});
   append_raw(node.words, std::as_bytes(std::span{text}));
   node.aligned_word = 1;
@@ -367,16 +370,6 @@ void RandomMutator::nest_in_roots(std::size_t depth) {
       {[&] { return root.get(); }, [&](Value value) { root = value; }, initial.model});
   const absl::Cleanup forget = [&] { places_.pop_back(); };
   nest_in_roots(depth - 1);
-}
-
-void RandomMutator::interrupt() {
-  mutator_.set_interrupt_handler([this](Mutator& /*mutator*/) { run_nested(); });
-  mutator_.interrupt();
-  Both kept = any_value();
-  const Both argument = any_value();
-  const Value cell = make<Cell>(interruptible(mutator_, kept.real), argument.real);
-  keep(born(cell, node_of(info_of<Cell>(), {argument.model})));
-  keep(kept);
 }
 
 void RandomMutator::run_nested() {

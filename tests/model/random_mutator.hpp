@@ -1,32 +1,50 @@
 // Does random things to a heap and to a model of it, and compares them after every collection.
 #pragma once
 
+#include <absl/cleanup/cleanup.h>
+
 #include <array>
 #include <cstdint>
 #include <functional>
 #include <list>
-#include <random>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "tests/model/checks.hpp"
+#include "tests/model/choices.hpp"
 #include "tests/model/graph.hpp"
-#include "tests/support/fixture.hpp"
+#include "workloads/common.hpp"
 
 namespace thunkery::test {
+
+using workloads::range;
+
+[[nodiscard]] inline auto set_while_in_scope(bool& flag, bool value) {
+  return absl::Cleanup{[&flag, before = std::exchange(flag, value)] { flag = before; }};
+}
+
+/// Throws what made a call of the C API fail.
+Value unless_failed(thk_value value);
 
 class RandomMutator {
  public:
   /// `scale` bounds the size of the largest structure that one step builds, in words. The graph
   /// must outlive the heap. `exchange` is where other threads' mutators put lists, if there are
   /// any.
-  RandomMutator(Mutator& mutator, Graph& graph, std::uint64_t seed, std::size_t scale,
+  RandomMutator(Mutator& mutator, Graph& graph, Choices choices, std::size_t scale,
                 const Handle<Ref<Array>>* exchange = nullptr);
+  ~RandomMutator();
+  RandomMutator(const RandomMutator&) = delete;
+  RandomMutator& operator=(const RandomMutator&) = delete;
 
-  /// Throws std::runtime_error at the first difference.
+  /// Stops early if the choices end. Throws std::runtime_error at the first difference.
   void run(int steps);
+  void collect_and_compare();
 
   [[nodiscard]] Statistics statistics() const { return heap_.statistics(); }
+  /// How often it has caught HeapExhausted, and dropped what it held.
+  [[nodiscard]] int exhaustions() const { return exhaustions_; }
 
   // For the code of its own closures and frames.
   void keep(const Both& both);
@@ -44,17 +62,12 @@ class RandomMutator {
     Field model = Int{0};
   };
 
-  struct Shape {
-    Info info;
-    std::vector<bool> holds_value;
-  };
-
   void step();
   void run_nested();
   void compare_if_collected();
 
-  std::size_t below(std::size_t bound) { return static_cast<std::size_t>(random_() % bound); }
-  bool one_in(std::size_t n) { return below(n) == 0; }
+  std::size_t below(std::size_t bound) { return choices_.below(bound); }
+  bool one_in(std::size_t n) { return choices_.one_in(n); }
   std::size_t any_length();
   Placement any_placement() { return one_in(10) ? Placement::pinned : Placement::movable; }
   Both any_value();
@@ -73,7 +86,16 @@ class RandomMutator {
   void change_pins();
   void change_an_ambiguous_root();
   void nest_in_roots(std::size_t depth);
-  void interrupt();
+
+  // In arithmetic.cpp.
+  Both born_integer(Value real, const std::string& digits);
+  Both allocate_integer();
+  void calculate();
+
+  // In c_calls.cpp.
+  void call_from_c();
+  void swap_from_c(const Both& desired);
+  void misuse_from_c();
 
   // In evaluation.cpp.
   void push_deliveries(std::size_t count);
@@ -82,29 +104,40 @@ class RandomMutator {
   Both allocate_selector();
   void interrupt_by_throwing();
   void force_one();
+  void catch_one();
   void apply_one();
   void use_a_stack();
   void use_the_caf();
+
+  // In inspection.cpp.
+  void inspect_one();
+
+  // In polling.cpp.
+  void interrupt();
+  void nest_in_a_mask();
+  void change_a_handler();
+  void remove_handlers();
 
   // In reshaping.cpp.
   Both allocate_blank();
   void reshape_one();
 
   // In sharing.cpp.
+  void call_out();
   void use_the_exchange();
 
   // In weakness.cpp.
   void use_an_ephemeron();
   void watch_for_death();
+  void use_a_resource();
   void check_an_identity();
 
-  std::mt19937_64 random_;
+  Choices choices_;
   std::size_t scale_;
   Graph& graph_;
   Mutator& mutator_;
   Heap& heap_ = mutator_.heap();
   const Handle<Ref<Array>>* exchange_;
-  std::vector<Shape> shapes_;
   std::vector<Both> statics_;
 
   std::vector<Place> places_;
@@ -121,14 +154,15 @@ class RandomMutator {
   StablePointer stable_{heap_, {}};
   Raised raised_{mutator_, {}};
 
-  Value caf_;
   Handle<> held_caf_{heap_};
-  int caf_evaluations_ = 0;
+  std::uint64_t caf_identity_ = 0;
   std::set<std::uint64_t> identities_;
 
   /// Whether the innermost native call is resume().
   bool can_suspend_ = false;
+  bool is_masked_ = false;
   int nesting_ = 0;
+  int exhaustions_ = 0;
   std::uint64_t compared_at_ = 0;
 };
 

@@ -29,8 +29,17 @@ THUNKERY_THUNK(Countdown)
 
 }  // namespace
 
+void RandomMutator::call_out() {
+  foreign_call(mutator_, [&] {
+    if (exchange_ != nullptr) std::this_thread::yield();
+    if (one_in(2)) return;
+    const Callback callback{heap_};
+    range(callback.mutator(), 1, 10);
+  });
+}
+
 void RandomMutator::use_the_exchange() {
-  if (exchange_ == nullptr) return;
+  if (exchange_ == nullptr) return call_out();
   const std::size_t index = below((*exchange_)->size());
   Value held = load((*exchange_)->at(index));
   if (one_in(4)) {
@@ -39,14 +48,7 @@ void RandomMutator::use_the_exchange() {
     compare_and_swap(mutator_, *exchange_, index, held, fresh);
     return;
   }
-  if (one_in(4)) {
-    return foreign_call(mutator_, [&] {
-      std::this_thread::yield();
-      if (one_in(2)) return;
-      const Callback callback{heap_};
-      range(callback.mutator(), 1, 10);
-    });
-  }
+  if (one_in(4)) return call_out();
 
   // Whichever thread evaluates a link, all must get the same one.
   for (Value link = force(keeping(mutator_, held), held); link.is_pointer();) {

@@ -54,6 +54,18 @@ void RandomMutator::watch_for_death() {
   add_finalizer(mutator_, key.real, function);
 }
 
+void RandomMutator::use_a_resource() {
+  const Both both =
+      any_node([](const Node& node) { return node.header == info_of<Resource>().header(); });
+  if (both.node() == nullptr) return;
+  const auto resource = both.real.as<Resource>();
+  if (resource->data == nullptr) return release(mutator_, resource);
+  if (one_in(2))
+    return set_external_bytes(mutator_, resource, below(one_in(20) ? 1U << 28U : scale_));
+  release(mutator_, resource);
+  require(both.node()->dead().exchange(false), "a resource was not released when asked");
+}
+
 void RandomMutator::check_an_identity() {
   const Both both = any_node(any);
   if (both.node() == nullptr) return;
