@@ -96,6 +96,11 @@ endforeach()
 set_source_files_properties(c/closures_test.c c/machine_test.c c/outside_test.c
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+if(default IN_LIST THUNKERY_VARIANTS)
+  add_subdirectory(soak)
+  add_subdirectory(fuzz)
+endif()
+
 # Sanitizers replace malloc and inflate memory, which the rest would only measure.
 if(THUNKERY_PROGRAMS AND NOT sanitized)
   add_subdirectory(embedding)

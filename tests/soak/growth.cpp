@@ -1,0 +1,48 @@
+#include "tests/soak/growth.hpp"
+
+#include <malloc.h>
+#include <mimalloc.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <stdexcept>
+
+#include "resident.hpp"
+
+namespace thunkery::test {
+
+std::size_t settled_resident_kib() {
+  malloc_trim(0);
+  mi_collect(true);
+  return resident_bytes() / 1024;
+}
+
+std::size_t malloc_kib() {
+  const struct mallinfo2 counts = mallinfo2();
+  return (counts.uordblks + counts.hblkhd) / 1024;
+}
+
+std::size_t mapping_count() {
+  std::ifstream maps{"/proc/self/maps"};
+  return static_cast<std::size_t>(std::count(std::istreambuf_iterator{maps}, {}, '\n'));
+}
+
+std::size_t thread_count() {
+  return static_cast<std::size_t>(
+      std::distance(std::filesystem::directory_iterator{"/proc/self/task"}, {}));
+}
+
+void Gauge::sample() {
+  latest_ = measure_();
+  if (++samples_ <= window) normal_ = std::max(normal_, latest_);
+  high_in_a_row_ = latest_ > normal_ + slack_ ? high_in_a_row_ + 1 : 0;
+  if (high_in_a_row_ == window) throw std::runtime_error{"the process has grown to " + to_string()};
+}
+
+std::string Gauge::to_string() const {
+  return std::to_string(latest_) + " " + unit_ + " (at first " + std::to_string(normal_) + ")";
+}
+
+}  // namespace thunkery::test
