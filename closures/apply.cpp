@@ -1,8 +1,10 @@
 // Applying a function whose arity is not known to match.
 #include <absl/strings/str_format.h>
+
 #include <algorithm>
 #include <cstring>
 #include <stdexcept>
+
 #include "closures/errors.hpp"
 #include "thunkery/exception.hpp"
 #include "thunkery/function.hpp"

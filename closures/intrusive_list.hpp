@@ -2,6 +2,7 @@
 #pragma once
 
 #include <utility>
+
 #include "thunkery/variant.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {

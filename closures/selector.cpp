@@ -1,6 +1,8 @@
 // Selector thunks, when the program forces one before the collector has.
 #include <absl/strings/str_format.h>
+
 #include <stdexcept>
+
 #include "thunkery/runtime_table.hpp"
 #include "thunkery/thunk.hpp"
 

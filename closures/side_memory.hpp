@@ -1,10 +1,10 @@
 // Memory for the library's own tables. It comes from mimalloc, never from the host's allocator.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <mimalloc.h>
 
-#include <absl/container/flat_hash_map.h>
 #include <cstddef>
 #include <cstdlib>
 #include <memory>

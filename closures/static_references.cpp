@@ -1,7 +1,9 @@
 #include "closures/static_references.hpp"
+
 #include <algorithm>
 #include <stdexcept>
 #include <utility>
+
 #include "closures/process_locks.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {

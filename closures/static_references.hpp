@@ -2,7 +2,9 @@
 #pragma once
 
 #include <absl/functional/function_ref.h>
+
 #include <map>
+
 #include "closures/side_memory.hpp"
 #include "thunkery/srt.hpp"
 

@@ -1,4 +1,5 @@
 #include "closures/symbols.hpp"
+
 #include <absl/debugging/symbolize.h>
 #include <absl/strings/str_format.h>
 #include <cxxabi.h>
@@ -7,9 +8,11 @@
 #include <link.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
 #include <array>
 #include <cstdlib>
 #include <memory>
+
 #include "closures/uncancellable.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {

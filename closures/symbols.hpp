@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+
 #include "thunkery/value.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {

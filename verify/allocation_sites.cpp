@@ -1,6 +1,8 @@
 #include "verify/allocation_sites.hpp"
+
 #include <algorithm>
 #include <new>
+
 #include "verify/readable.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <absl/container/node_hash_set.h>
+
 #include <cstddef>
+
 #include "closures/side_memory.hpp"
 #include "gc/weak/watch_list.hpp"
 #include "verify/backtrace.hpp"

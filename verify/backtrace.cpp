@@ -1,4 +1,5 @@
 #include "verify/backtrace.hpp"
+
 #include <absl/strings/match.h>
 #include <absl/strings/str_format.h>
 #include <execinfo.h>
@@ -8,6 +9,7 @@
 #include <libunwind.h>
 #endif
 #include <algorithm>
+
 #include "closures/process_locks.hpp"
 #include "closures/uncancellable.hpp"
 #include "verify/names.hpp"

@@ -1,8 +1,11 @@
 #include "verify/debugger.hpp"
+
 #include <absl/strings/str_format.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <utility>
+
 #include "closures/symbols.hpp"
 #include "verify/backtrace.hpp"
 #include "verify/fault_handler.hpp"

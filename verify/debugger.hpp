@@ -7,6 +7,7 @@
 #include <set>
 #include <span>
 #include <vector>
+
 #include "gc/collect/observer.hpp"
 #include "verify/allocation_sites.hpp"
 

@@ -1,7 +1,10 @@
 #include "verify/fault_handler.hpp"
+
 #include <absl/strings/str_format.h>
+
 #include <csignal>
 #include <mutex>
+
 #include "gc/heap_core.hpp"
 #include "gc/memory/chunk_map.hpp"
 #include "verify/backtrace.hpp"

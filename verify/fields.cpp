@@ -1,7 +1,10 @@
 #include "verify/fields.hpp"
+
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_format.h>
+
 #include <algorithm>
+
 #include "gc/memory/chunk_map.hpp"
 #include "gc/weak/ephemerons.hpp"
 #include "thunkery/detail/thunk_state.hpp"

@@ -1,4 +1,5 @@
 #include "verify/headers.hpp"
+
 #include "closures/symbols.hpp"
 #include "closures/tables.hpp"
 #include "gc/memory/chunk_map.hpp"

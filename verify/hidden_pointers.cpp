@@ -1,4 +1,5 @@
 #include "verify/hidden_pointers.hpp"
+
 #include <absl/strings/str_format.h>
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <utility>
+
 #include "verify/closure_index.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {

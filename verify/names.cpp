@@ -1,4 +1,5 @@
 #include "verify/names.hpp"
+
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+
 #include "thunkery/closure.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {

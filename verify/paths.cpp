@@ -1,6 +1,9 @@
 #include "verify/paths.hpp"
+
 #include <absl/strings/str_format.h>
+
 #include <algorithm>
+
 #include "closures/caf.hpp"
 #include "closures/registry.hpp"
 #include "closures/static_references.hpp"

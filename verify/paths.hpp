@@ -2,9 +2,11 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+
 #include <deque>
 #include <string>
 #include <vector>
+
 #include "verify/closure_index.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {

@@ -1,4 +1,5 @@
 #include "verify/roots.hpp"
+
 #include "gc/mutator/mutator_core.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <absl/functional/function_ref.h>
+
 #include "gc/heap_core.hpp"
 #include "verify/slot_checker.hpp"
 

@@ -3,7 +3,9 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
+
 #include <deque>
+
 #include "thunkery/inspect.hpp"
 #include "verify/fields.hpp"
 #include "verify/names.hpp"

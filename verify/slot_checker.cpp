@@ -1,5 +1,7 @@
 #include "verify/slot_checker.hpp"
+
 #include <absl/strings/str_format.h>
+
 #include "closures/registry.hpp"
 #include "thunkery/stack.hpp"
 

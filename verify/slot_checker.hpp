@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+
 #include "gc/heap_core.hpp"
 #include "gc/memory/chunk_map.hpp"
 #include "verify/closure_index.hpp"

@@ -1,5 +1,7 @@
 #include "verify/special_kinds.hpp"
+
 #include <absl/strings/str_format.h>
+
 #include "thunkery/function.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {

@@ -1,5 +1,7 @@
 #include "verify/stacks.hpp"
+
 #include <absl/strings/str_format.h>
+
 #include "gc/stacks/frames.hpp"
 #include "thunkery/continuation.hpp"
 #include "thunkery/thunk.hpp"

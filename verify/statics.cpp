@@ -1,5 +1,7 @@
 #include "verify/statics.hpp"
+
 #include <absl/strings/str_format.h>
+
 #include "closures/registry.hpp"
 #include "closures/static_references.hpp"
 #include "thunkery/detail/thunk_state.hpp"

@@ -3,7 +3,9 @@
 //
 // Dead closures are checked too. Until a collection frees one, all that it points to stays put.
 #include "verify/verify.hpp"
+
 #include <algorithm>
+
 #include "closures/shape.hpp"
 #include "verify/accounting.hpp"
 #include "verify/closure_index.hpp"

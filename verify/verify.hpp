@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vector>
+
 #include "gc/heap_core.hpp"
 #include "thunkery/verify.hpp"
 

@@ -1,7 +1,9 @@
 // A violation as text and as JSON.
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
+
 #include <nlohmann/json.hpp>
+
 #include "thunkery/verify.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {

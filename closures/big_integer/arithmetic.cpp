@@ -2,9 +2,11 @@
 // which that may have moved.
 #include <absl/container/fixed_array.h>
 #include <gmpxx.h>
+
 #include <algorithm>
 #include <stdexcept>
 #include <utility>
+
 #include "closures/big_integer/limbs.hpp"
 #include "thunkery/big_integer.hpp"
 

@@ -2,10 +2,12 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_format.h>
+
 #include <bit>
 #include <cstring>
 #include <stdexcept>
 #include <vector>
+
 #include "closures/big_integer/limbs.hpp"
 #include "thunkery/big_integer.hpp"
 

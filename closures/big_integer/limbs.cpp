@@ -1,5 +1,7 @@
 #include "closures/big_integer/limbs.hpp"
+
 #include <absl/strings/str_format.h>
+
 #include <algorithm>
 #include <climits>
 #include <stdexcept>

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <gmp.h>
+
 #include <cstddef>
+
 #include "thunkery/array.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::big {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <absl/strings/str_format.h>
+
 #include <stdexcept>
 
 #include "closures/errors.hpp"

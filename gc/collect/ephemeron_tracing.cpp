@@ -1,4 +1,5 @@
 #include "gc/collect/ephemeron_tracing.hpp"
+
 #include "thunkery/detail/thunk_state.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

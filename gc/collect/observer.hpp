@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <vector>
+
 #include "gc/collect/plan.hpp"
 #include "thunkery/info_table.hpp"
 #include "thunkery/options.hpp"

@@ -1,7 +1,10 @@
 #include "gc/collect/quarantine.hpp"
+
 #include <absl/cleanup/cleanup.h>
 #include <sys/mman.h>
+
 #include <algorithm>
+
 #include "closures/registry.hpp"
 #include "gc/memory/chunk_map.hpp"
 #include "gc/system/annotations.hpp"

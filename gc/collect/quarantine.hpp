@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <mutex>
 #include <optional>
+
 #include "gc/memory/block_pool.hpp"
 #include "thunkery/info_table.hpp"
 #include "thunkery/options.hpp"

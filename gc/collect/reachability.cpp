@@ -1,4 +1,5 @@
 #include "gc/collect/reachability.hpp"
+
 #include <optional>
 
 #include "gc/collect/discoveries.hpp"

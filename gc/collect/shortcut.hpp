@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <utility>
+
 #include "gc/memory/block_bitmap.hpp"
 #include "thunkery/thunk.hpp"
 

@@ -1,4 +1,5 @@
 #include "gc/collect/stack_tracing.hpp"
+
 #include "gc/stacks/frames.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

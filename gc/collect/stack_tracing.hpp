@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+
 #include "gc/collect/plan.hpp"
 #include "gc/roots/tracing.hpp"
 #include "gc/stacks/stack_space.hpp"

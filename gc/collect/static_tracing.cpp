@@ -1,5 +1,7 @@
 #include "gc/collect/static_tracing.hpp"
+
 #include <new>
+
 #include "closures/caf.hpp"
 #include "closures/registry.hpp"
 #include "closures/static_references.hpp"

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <mutex>
+
 #include "closures/side_memory.hpp"
 #include "gc/collect/plan.hpp"
 #include "gc/roots/caf_table.hpp"

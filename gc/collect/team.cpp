@@ -1,6 +1,8 @@
 #include "gc/collect/team.hpp"
+
 #include <algorithm>
 #include <thread>
+
 #include "gc/collect/tracer.hpp"
 #include "gc/threads/spin.hpp"
 

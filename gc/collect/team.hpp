@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <mutex>
 #include <span>
+
 #include "gc/collect/discoveries.hpp"
 #include "gc/collect/observer.hpp"
 #include "gc/spaces/generations.hpp"

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+
 #include "gc/system/cpus.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

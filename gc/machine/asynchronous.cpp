@@ -3,6 +3,7 @@
 // A step that is cut short takes with it what it held in native variables, and the thunk that it
 // was working for could then never be finished. Between steps, everything is on the stack.
 #include <utility>
+
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/stacks/frames.hpp"
 

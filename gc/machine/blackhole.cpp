@@ -1,8 +1,10 @@
 // Forcing a thunk that some stack is already evaluating.
 #include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 #include <chrono>
 #include <thread>
+
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/stacks/frames.hpp"
 #include "gc/threads/spin.hpp"

@@ -1,6 +1,8 @@
 // Making, switching to and dropping stacks.
 #include "thunkery/continuation.hpp"
+
 #include <stdexcept>
+
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/stacks/frames.hpp"
 #include "thunkery/exception.hpp"

@@ -1,6 +1,8 @@
 #include "gc/machine/exceptions.hpp"
+
 #include <array>
 #include <memory>
+
 #include "closures/errors.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "thunkery/resource.hpp"

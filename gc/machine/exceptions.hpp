@@ -2,6 +2,7 @@
 #pragma once
 
 #include <exception>
+
 #include "thunkery/exception.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

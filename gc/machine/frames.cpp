@@ -1,7 +1,10 @@
 // The entry code of the library's plain frames, and the slow paths of the inline stack operations.
 #include "gc/stacks/frames.hpp"
+
 #include <absl/strings/str_format.h>
+
 #include <stdexcept>
+
 #include "closures/errors.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "thunkery/exception.hpp"

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <absl/functional/function_ref.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <functional>
 #include <memory>
 #include <optional>
+
 #include "gc/mutator/handlers.hpp"
 #include "gc/stacks/stack_space.hpp"
 #include "thunkery/continuation.hpp"

@@ -1,7 +1,9 @@
 // What the trampoline does between steps when it is trapped: stopping, and the poll handler.
 #include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 #include <stdexcept>
+
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/stacks/frames.hpp"
 #include "thunkery/continuation.hpp"

@@ -1,6 +1,7 @@
 // The slow paths of entering and updating a thunk, and the entry of a CAF.
 #include <cstring>
 #include <optional>
+
 #include "closures/caf.hpp"
 #include "closures/errors.hpp"
 #include "gc/mutator/mutator_core.hpp"

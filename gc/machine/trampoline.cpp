@@ -1,6 +1,7 @@
 // The loop that takes steps, and the stack that it takes them on.
 #include <stdexcept>
 #include <utility>
+
 #include "gc/machine/exceptions.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/stacks/frames.hpp"

@@ -2,6 +2,7 @@
 #include <new>
 #include <optional>
 #include <utility>
+
 #include "gc/machine/exceptions.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/stacks/frames.hpp"

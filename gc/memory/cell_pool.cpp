@@ -1,4 +1,5 @@
 #include "gc/memory/cell_pool.hpp"
+
 #include <cstring>
 #include <utility>
 

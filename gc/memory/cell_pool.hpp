@@ -2,8 +2,10 @@
 #pragma once
 
 #include <absl/functional/function_ref.h>
+
 #include <cstddef>
 #include <utility>
+
 #include "gc/memory/block_pool.hpp"
 #include "gc/memory/chunk_map.hpp"
 

@@ -1,6 +1,9 @@
 #include "gc/mutator/handlers.hpp"
+
 #include <absl/cleanup/cleanup.h>
+
 #include <utility>
+
 #include "closures/errors.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/mutator/signals.hpp"

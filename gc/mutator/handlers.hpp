@@ -2,11 +2,13 @@
 #pragma once
 
 #include <absl/functional/function_ref.h>
+
 #include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
+
 #include "gc/threads/limit.hpp"
 #include "thunkery/mutator.hpp"
 

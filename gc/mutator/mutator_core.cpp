@@ -1,8 +1,11 @@
 #include "gc/mutator/mutator_core.hpp"
+
 #include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <utility>
+
 #include "closures/errors.hpp"
 #include "gc/mutator/signals.hpp"
 #include "gc/pause.hpp"

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <absl/functional/function_ref.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+
 #include "gc/heap_core.hpp"
 #include "gc/machine/machine.hpp"
 #include "gc/mutator/handlers.hpp"

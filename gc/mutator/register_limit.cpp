@@ -1,6 +1,9 @@
 #include "thunkery/register_limit.hpp"
+
 #include <ucontext.h>
+
 #include <stdexcept>
+
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/mutator/signals.hpp"
 

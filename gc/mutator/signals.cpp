@@ -1,7 +1,9 @@
 #include "gc/mutator/signals.hpp"
+
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_format.h>
 #include <pthread.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -10,6 +12,7 @@
 #include <stdexcept>
 #include <system_error>
 #include <thread>
+
 #include "gc/mutator/mutator_core.hpp"
 #include "thunkery/signals.hpp"
 

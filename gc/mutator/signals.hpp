@@ -2,6 +2,7 @@
 #pragma once
 
 #include <csignal>
+
 #include "thunkery/mutator.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

@@ -1,8 +1,11 @@
 // Finalizers, resources and identities, as the embedder makes them.
 #include "thunkery/weak.hpp"
+
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_format.h>
+
 #include <stdexcept>
+
 #include "closures/errors.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "thunkery/identity.hpp"

@@ -1,4 +1,5 @@
 #include "gc/roots/caf_table.hpp"
+
 #include <utility>
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

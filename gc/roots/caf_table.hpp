@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+
 #include "closures/side_memory.hpp"
 #include "gc/roots/tracing.hpp"
 

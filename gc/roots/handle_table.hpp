@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <span>
+
 #include "gc/memory/cell_pool.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <memory>
+
 #include "closures/side_memory.hpp"
 #include "thunkery/roots.hpp"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+
 #include "gc/memory/chunk_map.hpp"
 #include "gc/stacks/stack_core.hpp"
 #include "thunkery/closure.hpp"

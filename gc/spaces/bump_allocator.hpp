@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+
 #include "gc/memory/block_pool.hpp"
 #include "gc/spaces/hole_index.hpp"
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+
 #include "gc/memory/block_bitmap.hpp"
 #include "thunkery/closure.hpp"
 

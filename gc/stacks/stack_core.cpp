@@ -1,7 +1,9 @@
 #include "gc/stacks/stack_core.hpp"
+
 #include <algorithm>
 #include <cstring>
 #include <new>
+
 #include "gc/stacks/frames.hpp"
 #include "gc/stacks/stack_space.hpp"
 #include "thunkery/continuation.hpp"

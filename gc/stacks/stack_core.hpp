@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+
 #include "gc/memory/block_pool.hpp"
 #include "gc/stacks/segment.hpp"
 #include "gc/threads/mutator_id.hpp"

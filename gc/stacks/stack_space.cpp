@@ -1,6 +1,8 @@
 #include "gc/stacks/stack_space.hpp"
+
 #include <new>
 #include <utility>
+
 #include "gc/memory/chunk_map.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

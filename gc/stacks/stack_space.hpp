@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+
 #include "closures/intrusive_list.hpp"
 #include "gc/memory/cell_pool.hpp"
 #include "gc/stacks/stack_core.hpp"

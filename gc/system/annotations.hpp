@@ -2,7 +2,9 @@
 #pragma once
 
 #include <absl/functional/function_ref.h>
+
 #include <cstddef>
+
 #include "thunkery/value.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

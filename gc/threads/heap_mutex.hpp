@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 #include <mutex>
+
 #include "thunkery/variant.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

@@ -1,9 +1,12 @@
 #include "gc/threads/helpers.hpp"
+
 #include <pthread.h>
+
 #include <csignal>
 #include <new>
 #include <thread>
 #include <utility>
+
 #include "closures/side_memory.hpp"
 #include "closures/uncancellable.hpp"
 #include "gc/threads/spin.hpp"

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <cstddef>
 #include <mutex>
+
 #include "gc/threads/work_list.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

@@ -3,9 +3,11 @@
 #pragma once
 
 #include <pthread.h>
+
 #include <atomic>
 #include <csignal>
 #include <cstdint>
+
 #include "thunkery/detail/keep_alive.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

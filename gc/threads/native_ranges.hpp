@@ -1,11 +1,10 @@
 // The memory that the embedder has asked to have scanned conservatively.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <optional>
-
-#include <algorithm>
 
 #include "closures/side_memory.hpp"
 #include "thunkery/value.hpp"

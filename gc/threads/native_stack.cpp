@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
 #include <algorithm>
 #include <stdexcept>
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <absl/functional/function_ref.h>
+
 #include <span>
 
 #include "closures/side_memory.hpp"

@@ -1,9 +1,12 @@
 #include "gc/threads/world.hpp"
+
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_format.h>
+
 #include <algorithm>
 #include <array>
 #include <stdexcept>
+
 #include "gc/system/cpus.hpp"
 #include "gc/threads/spin.hpp"
 

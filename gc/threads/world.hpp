@@ -2,12 +2,14 @@
 #pragma once
 
 #include <unistd.h>
+
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
 #include <optional>
 #include <thread>
+
 #include "closures/side_memory.hpp"
 #include "closures/uncancellable.hpp"
 #include "gc/threads/limit.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <utility>
+
 #include "thunkery/weak.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

@@ -1,4 +1,5 @@
 #include "gc/weak/identity_table.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <new>

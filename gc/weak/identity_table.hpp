@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+
 #include "closures/side_memory.hpp"
 #include "gc/memory/cell_pool.hpp"
 #include "gc/weak/watch_list.hpp"

@@ -1,4 +1,5 @@
 #include "gc/weak/resource_table.hpp"
+
 #include <algorithm>
 #include <new>
 

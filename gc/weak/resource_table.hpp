@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+
 #include "gc/memory/cell_pool.hpp"
 #include "gc/threads/heap_mutex.hpp"
 #include "gc/weak/watch_list.hpp"

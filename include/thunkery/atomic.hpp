@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <type_traits>
+
 #include "thunkery/array.hpp"
 #include "thunkery/detail/atomic_slot.hpp"
 #include "thunkery/thunk.hpp"

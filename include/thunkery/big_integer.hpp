@@ -12,6 +12,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+
 #include "thunkery/core/small_integer.h"
 #include "thunkery/safe_point.hpp"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cxxabi.h>
+
 #include <concepts>
 #include <string>
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+
 #include "thunkery/trampoline.hpp"
 
 #pragma GCC visibility push(default)

@@ -5,6 +5,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+
 #include "thunkery/function.hpp"
 #include "thunkery/trampoline.hpp"
 

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <optional>
 #include <span>
+
 #include "thunkery/safe_point.hpp"
 
 #pragma GCC visibility push(default)

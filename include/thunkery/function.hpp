@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 #include <vector>
+
 #include "thunkery/array.hpp"
 #include "thunkery/thunk.hpp"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+
 #include "thunkery/mutator.hpp"
 
 #pragma GCC visibility push(default)

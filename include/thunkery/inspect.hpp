@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string>
 #include <vector>
+
 #include "thunkery/heap.hpp"
 #include "thunkery/value.hpp"
 

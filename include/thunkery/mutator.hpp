@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+
 #include "thunkery/detail/keep_alive.hpp"
 #include "thunkery/heap.hpp"
 #include "thunkery/info_table.hpp"

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <span>
+
 #include "thunkery/constructor.hpp"
 #include "thunkery/safe_point.hpp"
 

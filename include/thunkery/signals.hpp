@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+
 #include "thunkery/mutator.hpp"
 
 #pragma GCC visibility push(default)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vector>
+
 #include "thunkery/info_table.hpp"
 
 #pragma GCC visibility push(default)

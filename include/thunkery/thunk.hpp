@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <span>
+
 #include "thunkery/allocate.hpp"
 #include "thunkery/entry.hpp"
 #include "thunkery/trampoline.hpp"

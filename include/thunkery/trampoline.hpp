@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <type_traits>
+
 #include "thunkery/detail/thunk_state.hpp"
 #include "thunkery/stack.hpp"
 #include "thunkery/store.hpp"

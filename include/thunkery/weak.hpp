@@ -7,6 +7,7 @@
 #include <array>
 #include <optional>
 #include <span>
+
 #include "thunkery/allocate.hpp"
 
 #pragma GCC visibility push(default)

@@ -1,9 +1,11 @@
+#include "thunkery/big_integer.hpp"
+
 #include <gmpxx.h>
+
 #include <set>
 #include <stdexcept>
 
 #include "tests/support/fixture.hpp"
-#include "thunkery/big_integer.hpp"
 
 namespace thunkery::test {
 namespace {

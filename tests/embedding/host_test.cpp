@@ -1,7 +1,6 @@
 // What linking Thunkery, and making a heap, does to the process around it.
 #include <dlfcn.h>
 #include <gtest/gtest.h>
-
 #include <sys/prctl.h>
 #include <sys/resource.h>
 

@@ -1,4 +1,5 @@
 #include <pthread.h>
+
 #include <stdexcept>
 
 #include "tests/support/lazy.hpp"

@@ -1,7 +1,7 @@
 // profiled SCENARIO [NAME...]: allocates known amounts, for test_readers.py.
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include <sys/wait.h>
 #include <cstdlib>
 #include <span>
 #include <string>

@@ -1,5 +1,4 @@
 #include <absl/strings/str_split.h>
-
 #include <pthread.h>
 
 #include <nlohmann/json.hpp>

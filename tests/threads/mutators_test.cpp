@@ -1,6 +1,7 @@
 #include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
 #include <array>
 #include <chrono>
 #include <stdexcept>

@@ -1,5 +1,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
+
 #include <csignal>
 
 #include "tests/support/lazy.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+
 #include "syntax.hpp"
 
 namespace lazy {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <absl/strings/substitute.h>
+
 #include "core.hpp"
 
 namespace lazy {

@@ -13,6 +13,7 @@
 #include <map>
 #include <set>
 #include <vector>
+
 #include "source.hpp"
 
 namespace lazy {

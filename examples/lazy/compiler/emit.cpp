@@ -5,7 +5,9 @@
 
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_join.h>
+
 #include <span>
+
 #include "c_file.hpp"
 #include "liveness.hpp"
 

@@ -3,6 +3,7 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
+
 #include <array>
 #include <tuple>
 #include <utility>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vector>
+
 #include "source.hpp"
 
 namespace lazy {

@@ -2,6 +2,7 @@
 #include <fstream>
 #include <iostream>
 #include <sstream>
+
 #include "configuration.hpp"
 #include "emit.hpp"
 #include "lower.hpp"

@@ -4,6 +4,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
+
 #include "sugar.hpp"
 
 namespace lazy {

@@ -3,7 +3,9 @@
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/container/flat_hash_map.h>
+
 #include <variant>
+
 #include "builtins.hpp"
 #include "core.hpp"
 

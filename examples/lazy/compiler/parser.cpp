@@ -5,6 +5,7 @@
 #include <absl/cleanup/cleanup.h>
 #include <absl/container/flat_hash_map.h>
 #include <absl/functional/function_ref.h>
+
 #include "lexer.hpp"
 #include "sugar.hpp"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <absl/strings/str_cat.h>
+
 #include <stdexcept>
 #include <string>
 #include <string_view>

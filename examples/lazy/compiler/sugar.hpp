@@ -3,7 +3,9 @@
 #pragma once
 
 #include <absl/types/span.h>
+
 #include <span>
+
 #include "syntax.hpp"
 
 namespace lazy {

@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 #include <vector>
+
 #include "source.hpp"
 
 namespace lazy {

@@ -7,9 +7,11 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
 #include <cstdlib>
 #include <system_error>
 #include <vector>
+
 #include "configuration.hpp"
 
 namespace lazy {

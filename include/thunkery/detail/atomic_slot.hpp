@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+
 #include "thunkery/value.hpp"
 
 #pragma GCC visibility push(default)
