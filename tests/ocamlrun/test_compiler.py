@@ -26,4 +26,4 @@ class CompilerTest(unittest.TestCase):
                 found, statistics = self.compiled(OURS, name, f"{options},stats")
                 self.assertIn(name.replace(".ml", ".cmo"), found)
                 self.assertTrue(found == expected, "the compiled files differ")
-                self.assertGreater(sum(map(int, re.findall(r"(\d+) m..or", statistics))), 1)
+                self.assertGreater(sum(map(int, re.findall(r"m..or +(\d+)", statistics))), 1)
