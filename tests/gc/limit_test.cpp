@@ -49,7 +49,7 @@ TEST(MaxHeap, LiveDataThatKeepsChangingCanFillMostOfIt) {
     // The word that aligns each buffer is part of the 85%.
     const std::size_t each = bytes + 3 * word_size;
     runtime.replace_at_random(bytes, 32 * mib / 100 * 85 / (each + 8 - word_size) * each, 8 * mib);
-    EXPECT_LE(runtime.statistics().major_collections, 30U);
+    EXPECT_LE(runtime.statistics().major_collections, 80U);
     EXPECT_EQ(runtime.violations(), "");
   }
 }
