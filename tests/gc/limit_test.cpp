@@ -116,9 +116,9 @@ TEST(MaxHeap, TheHandlerHasRoomAgainWhicheverThreadRefilledTheHeap) {
 }
 
 TEST(MaxHeap, DeadResourcesDoNotExhaustIt) {
+  std::size_t released = 0;
   Runtime runtime{"max-heap=16M"};
   const Root live{runtime.mutator, range(runtime.mutator, 1, cells_in(16 * mib / 100 * 85))};
-  std::size_t released = 0;
   for (int i = 0; i < 100'000; ++i) {
     make_resource(runtime.mutator, &released, 0,
                   [](void* count) noexcept { ++*static_cast<std::size_t*>(count); });

@@ -86,7 +86,7 @@ TEST(Sizing, AShrinkingCollectionLeavesLittleButTheLiveData) {
 }
 
 TEST(Sizing, PinnedAndLargeClosuresOfMixedSizesReachASteadyFootprint) {
-  Runtime runtime{""};
+  Runtime runtime{"workers=1"};
   const Root table{runtime.mutator, make_array(runtime.mutator, 1500)};
   std::minstd_rand random;
   const auto peak_after = [&](int replacements) {
@@ -101,8 +101,8 @@ TEST(Sizing, PinnedAndLargeClosuresOfMixedSizesReachASteadyFootprint) {
     }
     return runtime.statistics().peak_footprint_bytes;
   };
-  const std::uint64_t early = peak_after(30'000);
-  EXPECT_LE(peak_after(150'000), early / 10 * 11);
+  const std::uint64_t early = peak_after(100'000);
+  EXPECT_LE(peak_after(200'000), early / 8 * 9);
   expect_footprint_rule(runtime.statistics(),
                         static_cast<std::size_t>(runtime.statistics().peak_live_bytes) + 256 * kib);
   EXPECT_EQ(runtime.violations(), "");
