@@ -7,6 +7,7 @@
 #include <array>
 #include <chrono>
 #include <cstdio>
+#include <utility>
 
 #include "closures/address_space.hpp"
 #include "closures/errors.hpp"
@@ -16,8 +17,8 @@
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
-HeapCore::HeapCore(const Options& checked_options)
-    : options{checked_options},
+HeapCore::HeapCore(Options checked_options)
+    : options{std::move(checked_options)},
       world{std::chrono::milliseconds{options.stop_warning_ms}},
       sizing{options, limit.bytes},
       pool{*this, sizing.max_capacity(), sizing.mutator_limit(), sizing.allowance()},
@@ -117,7 +118,7 @@ Address HeapCore::collect_until(std::size_t bytes, absl::FunctionRef<Address(Cei
   }
 }
 
-void HeapCore::note_room() {
+void HeapCore::note_room() const {
   world.for_each([](MutatorCore& mutator) { mutator.note_room(); });
 }
 

@@ -30,7 +30,7 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 
 class HeapCore {
  public:
-  explicit HeapCore(const Options& checked_options);
+  explicit HeapCore(Options checked_options);
   ~HeapCore();
   HeapCore(const HeapCore&) = delete;
   HeapCore& operator=(const HeapCore&) = delete;
@@ -106,7 +106,7 @@ class HeapCore {
   [[nodiscard]] bool has_finalizers_due() const {
     return !ephemerons.due.empty() || resources.has_dead();
   }
-  void note_room();
+  void note_room() const;
   void set_shared(bool is_shared);
   void find_ambiguous_roots(Extent extent);
   void run_collection(Extent extent);

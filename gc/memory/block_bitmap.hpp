@@ -58,7 +58,7 @@ class BlockBitmap {
   }
 
   /// Sets from 1 to 64 bits.
-  void set_short(std::size_t first, std::size_t count) const {
+  [[gnu::always_inline]] void set_short(std::size_t first, std::size_t count) const {
     const std::uint64_t run = UINT64_MAX >> (64 - count);
     cells_[first / 64] |= run << first % 64;
     if (first % 64 + count > 64) [[unlikely]] {

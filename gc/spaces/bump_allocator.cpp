@@ -59,14 +59,13 @@ bool BumpAllocator::move_on(std::size_t words, Ceiling ceiling) {
 }
 
 bool BumpAllocator::enter_hole(std::size_t from_word, std::size_t words) {
-  for (const WordRun hole : block_->occupied().clear_runs(from_word)) {
-    if (hole.size() < words) continue;
-    cursor_ = published_ = block_->address_of_word(hole.begin);
-    end_ = block_->address_of_word(hole.end);
-    if (block_is_reused_) mark_in_use(cursor_, end_ - cursor_);
-    return true;
-  }
-  return false;
+  BlockBitmap::Runs holes = block_->occupied().clear_runs(from_word);
+  while (holes != std::default_sentinel && (*holes).size() < words) ++holes;
+  if (holes == std::default_sentinel) return false;
+  cursor_ = published_ = block_->address_of_word((*holes).begin);
+  end_ = block_->address_of_word((*holes).end);
+  if (block_is_reused_) mark_in_use(cursor_, end_ - cursor_);
+  return true;
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

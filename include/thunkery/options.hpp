@@ -48,7 +48,7 @@ struct Options {
   std::size_t census_interval = 0;
   /// `profile=FILE`: where allocation happens and what survives, for pprof.
   std::string profile{};
-  /// `profile-interval=SIZE`: the allocation that one sample stands for. 0 is 512 KiB.
+  /// `profile-interval=SIZE`: the allocation that one sample stands for. 0 is 768 KiB.
   std::size_t profile_interval = 0;
   /// `timeline=FILE`: collections and the size of the heap, for Perfetto.
   std::string timeline{};

@@ -14,7 +14,6 @@
 
 namespace profiled {
 
-using thunkery::Heap;
 using thunkery::Mutator;
 using thunkery::Root;
 using thunkery::Value;

@@ -26,8 +26,8 @@ class CallPaths {
 
     friend bool operator==(const Path&, const Path&) = default;
     template <class Hash>
-    friend Hash AbslHashValue(Hash hash,
-                              const Path& path) {  // NOLINT(readability-identifier-naming)
+    // NOLINTNEXTLINE(readability-identifier-naming)
+    friend Hash AbslHashValue(Hash hash, const Path& path) {
       return Hash::combine(std::move(hash), path.calls);
     }
   };

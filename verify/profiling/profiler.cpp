@@ -2,6 +2,7 @@
 #include <absl/container/node_hash_map.h>
 
 #include <array>
+#include <cmath>
 #include <new>
 #include <utility>
 #include <vector>
@@ -17,7 +18,7 @@ namespace thunkery::inline THUNKERY_VARIANT::profiling {
 
 namespace {
 
-constexpr std::size_t usual_interval = 512 << 10;
+constexpr std::size_t usual_interval = 768 << 10;
 
 /// Null if a reservation left that part unused, or another thread is still filling it.
 const Closure* sampled_closure(const gc::Sample& sample) {
@@ -88,9 +89,10 @@ class Profiler final : public gc::Observer {
         locations.push_back(leaf);
       }
       paths_.locate(*path, profile, locations);
-      profile.add_sample(locations,
-                         std::array{site.allocated, static_cast<std::uint64_t>(site.closures + 0.5),
-                                    site.survived, site.at_peak});
+      profile.add_sample(
+          locations,
+          std::array{site.allocated, static_cast<std::uint64_t>(std::llround(site.closures)),
+                     site.survived, site.at_peak});
     }
     file_.write(profile.bytes());
     file_.close();

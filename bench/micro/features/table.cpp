@@ -80,17 +80,18 @@ std::string rounded(double time) {
 
 }  // namespace
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns them
 void register_features() {
   for (const Feature& feature : features) {
     for (const std::size_t n : feature.sizes) {
       for (const bool is_c : {false, true}) {
         const std::string name = feature.name_of_run(is_c, n);
-        // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
         benchmark::RegisterBenchmark(name.c_str(), time_feature, feature, is_c, n)->UseRealTime();
       }
     }
   }
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 void print_table_of_features() {
   LeastTimes times;

@@ -38,7 +38,7 @@ constexpr bool has(BlockState state, BlockState any_of) {
 }
 
 /// Any address will do, tagged or not.
-inline BlockState& state_of(Address address) {
+[[gnu::always_inline]] inline BlockState& state_of(Address address) {
   return *reinterpret_cast<BlockState*>(thk_block_state(address));
 }
 
