@@ -2,7 +2,11 @@
 include(FetchContent)
 set(sources ${CMAKE_SOURCE_DIR}/build/cross/sources)
 
-set(THUNKERY_PROTOZERO ${sources}/protozero/include CACHE PATH "")
+# protozero is only headers, so the host's serve, but not the rest of the host's include folder.
+set(THUNKERY_PROTOZERO ${CMAKE_BINARY_DIR}/host-headers CACHE PATH "")
+file(MAKE_DIRECTORY ${THUNKERY_PROTOZERO})
+file(CREATE_LINK /usr/include/protozero ${THUNKERY_PROTOZERO}/protozero SYMBOLIC)
+
 set(ABSL_PROPAGATE_CXX_STD ON)
 set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
 set(MI_OVERRIDE OFF)
