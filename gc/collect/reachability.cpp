@@ -48,10 +48,14 @@ class TracingWith final : public Tracing, public RootVisitor {
     visited_bytes_ += roots.size_bytes();
   }
 
-  /// The roots that the embedder's code does not show.
-  void add_heap_roots(Extent extent) {
+  void add_ambiguous_roots() {
     for (Value& closure : heap_.ambiguous_roots.closures()) tracer_.add_ambiguous_root(closure);
     for (Value& closure : heap_.ambiguous_roots.statics()) tracer_.add_root(closure);
+  }
+
+  /// Before any other root. Tracing remembers slots that it has listed, and a team must never be
+  /// given a slot twice.
+  void add_heap_roots(Extent extent) {
     if (traces_old(extent)) {
       for (const Block& block : heap_.handles.blocks()) {
         for (Value& slot : HandleTable::slots_of(block)) tracer_.add_heap_root(slot);
@@ -104,6 +108,7 @@ template <class Check>
 void trace_roots(HeapCore& heap, Extent extent, TracingWith<Check>& tracing, Discoveries& found,
                  Outcome& outcome) {
   tracing.add_heap_roots(extent);
+  tracing.add_ambiguous_roots();
   heap.world.for_each([&](MutatorCore& mutator) {
     mutator.machine().for_each_in_use([&](StackCore& stack, Code* running_code) {
       tracing.add_root(stack.closure);

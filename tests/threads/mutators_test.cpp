@@ -19,7 +19,9 @@ THUNKERY_PLAIN_AND_STRESSED(MutatorsTest);
 TEST_P(MutatorsTest, AThreadThatIsOutsideMayHaveASecond) {
   const ForeignCall outside{mutator};
   Mutator second{heap};
+  const std::uint64_t before = statistics().major_collections;
   collect(second);
+  EXPECT_GT(statistics().major_collections, before);
 }
 
 TEST_P(MutatorsTest, OneThatSpinsOnPollOrLoopsOnTheTrampolineLetsAnotherCollect) {

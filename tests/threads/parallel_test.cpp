@@ -159,5 +159,26 @@ TEST(Parallel, AfterAForkBothProcessesCollectInParallel) {
 }
 #endif
 
+TEST(Parallel, ASlotOfAnAmbiguousRootIsFollowedOnce) {
+  for (const std::size_t count : {70U, 100U, 300U}) {
+    Runtime runtime{"verify,workers=2"};
+    std::vector<Value> cells(count);
+    const ConservativeRoots roots{runtime.heap, std::as_bytes(std::span{cells})};
+    for (Value& cell : cells) cell = make<Cell>(runtime.mutator, Value{});
+    // The cells grow old in place in the second collection, and what they point to moves.
+    runtime.allocate_garbage(512 * kib);
+    runtime.minor();
+    const Root all{runtime.mutator, make_array(runtime.mutator, count)};
+    for (std::size_t i = 0; i < count; ++i) {
+      runtime.allocate_garbage(kib);
+      const List young = runtime.cons(1);
+      store(runtime.mutator, cells[i].as<Cell>(), &Cell::value, young);
+      store(runtime.mutator, all, i, young);
+    }
+    runtime.minor();
+    for (std::size_t i = 0; i < count; ++i) ASSERT_EQ(cells[i].as<Cell>()->value, all->at(i));
+  }
+}
+
 }  // namespace
 }  // namespace thunkery::test
