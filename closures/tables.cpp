@@ -1,4 +1,4 @@
-// Every info table is checked here before any closure may use it.
+// Every info table that the library did not make is checked here before any closure may use it.
 #include "closures/tables.hpp"
 
 #include <absl/strings/str_format.h>

@@ -11,7 +11,7 @@ namespace thunkery::inline THUNKERY_VARIANT {
 /// Registers a permanent copy of a valid table. What `details` points to must be permanent.
 Info register_copy(const InfoTable& table, const InfoDetails& details);
 
-/// The name in a table that ends at `end` and would pass registration. Any address will do.
+/// The name in what looks like a table that ends at `end`. Any address will do.
 std::optional<std::string> name_of_unregistered_table(Address end);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

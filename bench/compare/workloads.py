@@ -1,4 +1,4 @@
-"""The workloads, their sizes and their answers. docs/benchmarks.md defines them."""
+"""The workloads, their sizes and their answers. bench/peers/workloads.ml defines them."""
 
 import math
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-// Cells of one size, cut from blocks. They never move, and are freed one by one.
+// Cells of one size, cut from blocks. They are freed one by one, and move only in compact().
 #pragma once
 
 #include <absl/functional/function_ref.h>
