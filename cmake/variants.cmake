@@ -38,7 +38,8 @@ function(thunkery_add_libraries name alias variant)
   # Most of a file's time goes on its headers, so unity builds are three times as fast.
   set_target_properties(${name}-objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 29
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-  target_compile_options(${name}-objects PRIVATE -fno-semantic-interposition)
+  # On 32-bit ARM, a backtrace would otherwise end at the first function that cannot throw.
+  target_compile_options(${name}-objects PRIVATE -fno-semantic-interposition -funwind-tables)
   target_include_directories(${name}-objects PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name}-objects PRIVATE thunkery-headers-${variant} ${given_LIBRARIES})
 
