@@ -1,5 +1,6 @@
 #include "gc/collect/reachability.hpp"
 
+#include <bit>
 #include <optional>
 
 #include "gc/collect/discoveries.hpp"
@@ -58,14 +59,14 @@ class TracingWith final : public Tracing, public RootVisitor {
   void add_heap_roots(Extent extent) {
     if (traces_old(extent)) {
       for (const Block& block : heap_.handles.blocks()) {
-        for (Value& slot : HandleTable::slots_of(block)) tracer_.add_heap_root(slot);
+        tracer_.add_heap_roots(HandleTable::slots_of(block));
       }
       return;
     }
     std::size_t slots = 0;
-    heap_.generations.remembered.drain([&](Value& slot) {
-      ++slots;
-      tracer_.add_heap_root(slot);
+    heap_.generations.remembered.drain([&](SlotGroup group) {
+      slots += static_cast<std::size_t>(std::popcount(group.members));
+      tracer_.add_heap_roots(group);
     });
     heap_.counters.remembered_slots_scanned += slots;
     heap_.cafs.trace_young(*this);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <concepts>
 #include <cstring>
 #include <thread>
@@ -10,6 +9,7 @@
 #include "closures/shape.hpp"
 #include "gc/collect/block_marker.hpp"
 #include "gc/collect/discoveries.hpp"
+#include "gc/collect/frontier.hpp"
 #include "gc/collect/shortcut.hpp"
 #include "gc/collect/team.hpp"
 #include "gc/memory/chunk_map.hpp"
@@ -39,7 +39,7 @@ struct ToSpace {
 ///
 /// The unit of work is a cluster: a closure and all that it reaches without leaving its block.
 /// Inside one there are no lookups and few cache misses, and copies stay together. An edge to
-/// another block is prefetched and then waits its turn in a queue, so that many misses overlap.
+/// another block waits in the Frontier.
 ///
 /// A pointer with no tag may be to a thunk that has its value, and is then replaced by that.
 ///
@@ -58,21 +58,37 @@ class Tracer {
         ceiling_{context.ceiling},
         check_{check},
         shortcut_{context.collection, check},
-        top_{bottom()} {}
+        frontier_{work} {}
 
   /// Traces from a slot, by the next flush(). Returns whether its closure will be young.
   [[gnu::always_inline]] bool add_root(Value& slot) {
-    return add(slot, [&] { enqueue_root(slot); });
+    const BlockState state = prepare(slot);
+    if (has(state, BlockState::condemned)) {
+      frontier_.enqueue(slot);
+      if (frontier_.queued() == queue_size) drain(low_water);
+    }
+    return has(state, BlockState::young);
   }
 
-  /// The same for a slot that lies in a block, which is remembered if it will need to be.
-  [[gnu::always_inline]] void add_heap_root(Value& slot) {
-    const bool is_young = add(slot, [&] {
-      if (team_ == nullptr) return enqueue_root(slot);
-      *top_++ = &slot;
-      if (listed() >= team_batch_size) hand_to_team();
+  /// The same for slots that lie in a block, which are remembered if they will need to be.
+  [[gnu::noinline]] void add_heap_roots(SlotGroup slots) {
+    std::uint64_t young = 0;
+    for_each_bit(slots.members, [&](std::size_t i) {
+      const BlockState state = prepare(slots.first[i]);
+      frontier_.push_if(has(state, BlockState::condemned), slots.first[i]);
+      young |= std::uint64_t{has(state, BlockState::young)} << i;
     });
-    if (is_young && has(state_of(address_of(&slot)), BlockState::old)) remembered_.add(slot);
+    if (has(state_of(address_of(slots.first)), BlockState::old))
+      remembered_.add({slots.first, young});
+    if (team_ != nullptr) {
+      if (frontier_.listed() >= team_batch_size) hand_to_team();
+    } else if (frontier_.listed() >= queue_size - low_water) {
+      frontier_.refill();
+      drain(low_water);
+    }
+  }
+  void add_heap_roots(std::span<Value> slots) {
+    for_each_group(slots, [&](SlotGroup group) { add_heap_roots(group); });
   }
 
   /// For a closure in a block that is being marked, given with a tag even if it is a thunk.
@@ -84,21 +100,22 @@ class Tracer {
   }
 
   /// Brings every root so far up to date.
-  void flush() { drain(0); }
+  void flush() {
+    if (team_ == nullptr) frontier_.refill();
+    drain(0);
+  }
 
   /// Traces all that is left.
   void finish() {
     while (true) {
       flush();
-      if (listed() != 0) hand_to_team();
+      if (frontier_.listed() != 0) hand_to_team();
       if (const Block* block = left_.large.pop_front()) {
-        const Closure& closure = large_closure_in(*block);
-        if (found_.wants(closure.info()->kind)) found_.note(closure);
-        closure.for_each_slot([&](Value& slot) { add_heap_root(slot); });
+        scan_large(large_closure_in(*block));
       } else if (std::exchange(left_.spilled, false)) {
         // The team would only spill them again.
         team_ = nullptr;
-        remembered_.drain([&](Value& slot) { add_heap_root(slot); });
+        remembered_.drain([&](SlotGroup slots) { add_heap_roots(slots); });
       } else {
         return;
       }
@@ -107,9 +124,9 @@ class Tracer {
 
   /// For a worker: traces from the first `count` slots of its work list.
   Team::Leftovers& trace_batch(std::size_t count) {
-    top_ = bottom() + count;
+    frontier_.set_listed(count);
     effort_at_last_share_ = 0;
-    refill();
+    frontier_.refill();
     drain(0);
     return left_;
   }
@@ -122,82 +139,67 @@ class Tracer {
   static constexpr bool notes_statics = !std::same_as<Check, NoCheck>;
   static constexpr bool is_in_team = std::same_as<Check, InTeam>;
   static constexpr std::size_t team_batch_size = WorkList::soft_capacity / 2;
-  static constexpr std::size_t queue_size = 64;
-  /// The queue is topped up this many at a time. A prefetch waits for its address to be
-  /// translated, and only those that are close together wait at once.
-  static constexpr std::size_t batch_size = 32;
-  static constexpr Address cache_line = 64;
+  static constexpr std::size_t queue_size = Frontier<is_in_team>::queue_size;
+  static constexpr std::size_t low_water = Frontier<is_in_team>::low_water;
 
-  [[nodiscard]] Value** bottom() const { return work_.between_blocks.data(); }
-  [[nodiscard]] std::size_t queued() const { return queue_in_ - queue_out_; }
-
-  [[nodiscard]] std::size_t listed() const { return static_cast<std::size_t>(top_ - bottom()); }
-
-  [[gnu::always_inline]] bool add(Value& slot, auto follow) {
-    if (slot.is_immediate()) return false;
+  /// Returns the state of the block that a root will end up pointing into.
+  [[gnu::always_inline]] BlockState prepare(Value& slot) {
+    if (slot.is_immediate()) return BlockState::no_closures;
     BlockState state = state_of(slot.bits());
-    // Now, because the answer is about the closure that the slot will end up pointing to.
     if (!slot.is_evaluated() && has(state, BlockState::condemned)) [[unlikely]] {
       shorten(slot);
-      state = state_of_target(slot);
+      if (slot.is_immediate()) return BlockState::no_closures;
+      state = state_of(slot.bits());
     }
-    if (has(state, BlockState::condemned)) {
-      follow();
-    } else if (slot.is_pointer()) {
-      note_if_static(slot, state);
-    }
-    return has(state, BlockState::young);
+    note_if_static(slot, state);
+    return state;
   }
 
-  [[gnu::always_inline]] void enqueue_root(Value& slot) {
-    enqueue(slot);
-    if (queued() == queue_size) drain(queue_size - batch_size);
+  void scan_large(const Closure& closure) {
+    if (found_.wants(closure.info()->kind)) found_.note(closure);
+    if (closure.info()->layout == Layout::values) {
+      add_heap_roots(std::span{closure.fields(), closure.length()});
+    } else {
+      closure.for_each_slot([&](Value& slot) { add_heap_roots(SlotGroup::of(slot)); });
+    }
   }
 
   [[gnu::noinline]] void hand_to_team() {
-    team_->trace(work_, listed(), left_);
-    top_ = bottom();
-  }
-
-  /// A slot that was listed twice may hold a copy, a static or an immediate by its second turn.
-  static BlockState state_of_target(Value slot) {
-    return slot.is_pointer() ? state_of(slot.bits()) : BlockState::no_closures;
+    team_->trace(work_, frontier_.listed(), left_);
+    frontier_.set_listed(0);
   }
 
   /// Works until at most `keep` slots are queued, and the work list is empty or is the team's.
   [[gnu::noinline]] void drain(std::size_t keep) {
-    while (queued() > keep) {
-      Value& slot = *queue_[queue_out_++ % queue_size];
-      Value** const first_new = top_;
+    while (frontier_.queued() > keep) {
+      Value& slot = frontier_.dequeue();
+      const std::size_t listed_before = frontier_.listed();
       const BlockState state = state_of_target(slot);
       if constexpr (is_in_team) {
         trace_cluster_locked(slot, state);
-      } else if (has(state, BlockState::mark)) {
-        mark_cluster(slot, state);
-      } else if (has(state, BlockState::evacuate)) {
+      } else if (has(state, BlockState::condemned)) {
         const Address origin = slot.bits();
-        std::uint16_t& total = chunk_entry(origin)->copied_words[block_in_chunk(origin)];
-        total = static_cast<std::uint16_t>(total + evacuate_cluster(slot, state));
+        if (const std::size_t copied = trace_cluster(slot, state)) {
+          std::uint16_t& total = chunk_entry(origin)->copied_words[block_in_chunk(origin)];
+          total = static_cast<std::uint16_t>(total + copied);
+        }
       }
       // The edge found last is a list's way onward. Taking it last keeps the work list short.
-      if (top_ - first_new > 1) std::reverse(first_new, top_);
+      if (const auto found = frontier_.list().subspan(listed_before); found.size() > 1)
+        std::reverse(found.begin(), found.end());
       if (is_in_team && team_->is_hungry()) [[unlikely]] {
         share();
       }
-      if (top_ == bottom()) continue;
+      if (frontier_.listed() == 0) continue;
       if (!is_in_team && team_ != nullptr) {
-        if (listed() >= team_batch_size) hand_to_team();
+        if (frontier_.listed() >= team_batch_size) hand_to_team();
         continue;
       }
-      if (listed() > WorkList::soft_capacity) [[unlikely]] {
+      if (frontier_.listed() > WorkList::soft_capacity) [[unlikely]] {
         spill();
       }
-      if (queued() <= queue_size - batch_size) refill();
+      if (frontier_.queued() <= low_water) frontier_.refill();
     }
-  }
-
-  [[gnu::always_inline]] void refill() {
-    while (top_ != bottom() && queued() < queue_size) enqueue(**--top_);
   }
 
   /// If another worker is in the block, the slot goes to the back of the queue.
@@ -206,50 +208,33 @@ class Tracer {
     std::uint32_t word = lock.load(std::memory_order_relaxed) & ~1U;
     if (!lock.compare_exchange_weak(word, word + 1, std::memory_order_acquire,
                                     std::memory_order_relaxed)) [[unlikely]] {
-      queue_[queue_in_++ % queue_size] = &slot;
+      frontier_.requeue(slot);
       // Its holder may have lost its processor.
       ++refusals_ % 1024 == 0 ? std::this_thread::yield() : relax();
       return;
     }
-    if (has(state, BlockState::mark)) {
-      left_.effort += mark_cluster(slot, state);
-    } else {
-      const std::size_t copied = evacuate_cluster(slot, state);
-      word += static_cast<std::uint32_t>(2 * copied);
-      left_.effort += copied / 4;
-    }
-    lock.store(word, std::memory_order_release);
+    lock.store(word + static_cast<std::uint32_t>(2 * trace_cluster(slot, state)),
+               std::memory_order_release);
+  }
+
+  /// Returns how many words it copied.
+  [[gnu::always_inline]] std::size_t trace_cluster(Value& first, BlockState state) {
+    const bool marks = has(state, BlockState::mark);
+    const std::size_t copied = marks ? 0 : evacuate_cluster(first, state);
+    const std::size_t closures = marks ? mark_cluster(first, state) : copied / 4;
+    frontier_.learn(closures);
+    if constexpr (is_in_team) left_.effort += closures;
+    return copied;
   }
 
   /// Offers half of its slots, if they are many or if clusters have been long. A list with a few
   /// small things hanging off it is quicker to trace alone.
   [[gnu::noinline]] void share() {
-    const std::size_t half = (listed() + queued()) / 2;
+    const std::size_t half = (frontier_.listed() + frontier_.queued()) / 2;
     if (half == 0 || (half < 8 && left_.effort - effort_at_last_share_ < 1024)) return;
     effort_at_last_share_ = left_.effort;
-    while (listed() < half) *top_++ = queue_[--queue_in_ % queue_size];
-    top_ = std::copy(bottom() + team_->offer({bottom(), half}), top_, bottom());
-  }
-
-  /// Prefetches a line and a half from the closure towards its children, and its mark.
-  [[gnu::always_inline]] void enqueue(Value& slot) {
-    const Address address = slot.address();
-    const BlockState state = state_of_target(slot);
-    if (!has(state, BlockState::condemned)) return;
-    constexpr Address reach = cache_line * 3 / 2 - 1;
-    const Address first =
-        has(state, BlockState::parents_first) ? address : address + 3 * word_size - 1 - reach;
-    const void* mark = &chunk_entry(address)->occupied[word_in_chunk(address) / 64];
-    __builtin_prefetch(pointer_to<void>(first));
-    __builtin_prefetch(pointer_to<void>(first + cache_line));
-    __builtin_prefetch(pointer_to<void>(first + reach));
-    if constexpr (is_in_team) {
-      prefetch_to_own(&block_of(address).team_word);
-      prefetch_to_own(has(state, BlockState::mark) ? mark : &slot);
-    } else {
-      __builtin_prefetch(has(state, BlockState::mark) ? mark : &slot);
-    }
-    queue_[queue_in_++ % queue_size] = &slot;
+    while (frontier_.listed() < half) frontier_.list_last_queued();
+    frontier_.drop_oldest(team_->offer(frontier_.list().first(half)));
   }
 
   /// Calls `within(Value&)` on the closure's slots that point into the block of `origin`, and
@@ -275,7 +260,7 @@ class Tracer {
     const BlockState state = state_of(slot.bits());
     if (has(state, BlockState::young) && !has(own, BlockState::young)) remember(slot);
     if (has(state, BlockState::condemned)) {
-      *top_++ = &slot;
+      frontier_.push(slot);
     } else {
       note_if_static(slot, state);
     }
@@ -382,6 +367,7 @@ class Tracer {
         continue;
       }
       Closure& closure = *slot.closure();
+
       if (closure.is_forwarded()) {
         follow_forwarding(slot);
         continue;
@@ -421,8 +407,8 @@ class Tracer {
     block.set_state(block.state() | BlockState::mark);
     block.occupied().clear();
     // This one may be a root, which must not be spilled. Its cluster has just left the queue.
-    enqueue(slot);
-    while (!cluster.empty()) *top_++ = cluster.pop();
+    frontier_.enqueue(slot);
+    while (!cluster.empty()) frontier_.push(*cluster.pop());
   }
 
   /// Returns how many closures it looked at.
@@ -479,9 +465,9 @@ class Tracer {
   }
 
   [[gnu::noinline]] void spill() {
-    Value** kept = top_ - WorkList::soft_capacity / 2;
-    std::for_each(bottom(), kept, [&](const Value* slot) { set_aside(*slot); });
-    top_ = std::copy(kept, top_, bottom());
+    const std::size_t count = frontier_.listed() - WorkList::soft_capacity / 2;
+    for (const Value* slot : frontier_.list().first(count)) set_aside(*slot);
+    frontier_.drop_oldest(count);
   }
 
   [[gnu::always_inline]] static void follow_forwarding(Value& slot) {
@@ -502,10 +488,7 @@ class Tracer {
   Ceiling ceiling_;
   [[no_unique_address]] Check check_;
   Shortcut<Check> shortcut_;
-  Value** top_;
-  std::size_t queue_in_ = 0;
-  std::size_t queue_out_ = 0;
-  std::array<Value*, queue_size> queue_{};
+  Frontier<is_in_team> frontier_;
   Team::Leftovers left_;
   std::size_t effort_at_last_share_ = 0;
   /// Of a worker's attempts to lock a block.

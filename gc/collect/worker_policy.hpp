@@ -19,8 +19,8 @@ class WorkerPolicy {
     if (fixed_ != 0) return fixed_;
     const auto worthwhile = static_cast<std::size_t>(expected_survivor_bytes / bytes_per_worker);
     if (worthwhile < 2) return 1;
-    // A collection far larger than the one that failed them may be of another shape.
-    if (turns_to_sit_out_ != 0 && expected_survivor_bytes < 4 * failed_at_bytes_) {
+    // A collection much larger than the one that failed them may be of another shape.
+    if (turns_to_sit_out_ != 0 && expected_survivor_bytes < 2 * failed_at_bytes_) {
       --turns_to_sit_out_;
       return 1;
     }

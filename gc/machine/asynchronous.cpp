@@ -53,7 +53,7 @@ bool Machine::repay() {
 
 void Machine::set_overdrawn(bool is_overdrawn) {
   is_overdrawn_ = is_overdrawn;
-  set_shared(is_shared_);
+  set_shared(is_shared());
 }
 
 void Machine::lose_patience() {

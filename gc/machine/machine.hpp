@@ -64,7 +64,7 @@ class Machine {
   void switch_to(StackCore& target);
   /// Whether other mutators may force the same thunks.
   void set_shared(bool is_shared);
-  [[nodiscard]] bool is_shared() const { return is_shared_; }
+  [[nodiscard]] bool is_shared() const { return registers_.has_company; }
   /// Finishes the running stack, and goes on with its home.
   void finish_stack();
 
@@ -187,7 +187,6 @@ class Machine {
   const Value* awaited_ = nullptr;
   std::size_t waits_ = 0;
   bool is_overdrawn_ = false;
-  bool is_shared_ = false;
   bool wants_preemption_ = false;
   bool is_in_poll_handler_ = false;
   std::uint32_t preemption_depth_ = 1;

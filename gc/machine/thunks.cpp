@@ -78,7 +78,7 @@ detail::Claim detail::claim_thunk_slowly(Mutator& mutator, Value thunk, Info fra
 
   const Value state = is_in_tail_position ? top_frame(mutator).fields()[0]
                                           : mutator.core().machine().stack().blackhole();
-  before_storing(thunk, thunk_state(thunk.bits()), state);
+  before_storing(mutator, thunk, thunk_state(thunk.bits()), state);
   if (!claim_state(mutator, thunk, state)) return {thunk, false};
   if (is_in_tail_position) return {thunk, true};
   thk_push_value_frame(&mutator.registers(), mutator.registers().sp - bytes, frame, thunk);
@@ -104,8 +104,7 @@ Step detail::evaluate_slowly(Mutator& mutator, Value value) {
 }
 
 THK_EXPORT void thk_update_old(thk_value thunk, thk_value state) noexcept {
-  thk_before_storing(thunk, thk_thunk_state(thunk), state);
-  thk_publish(thk_thunk_state(thunk), state);
+  thk_set_old_slot(thk_thunk_state(thunk), state);
 }
 
 THK_EXPORT thk_step thk_hand_over(thk_mutator* mutator, thk_value thunk, thk_value value) noexcept {

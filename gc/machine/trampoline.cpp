@@ -114,8 +114,8 @@ void Machine::finish_stack() {
 }
 
 void Machine::set_shared(bool is_shared) {
-  is_shared_ = is_shared;
-  registers_.claims_need_care = is_shared_ || is_overdrawn_;
+  registers_.has_company = is_shared;
+  registers_.claims_need_care = is_shared || is_overdrawn_;
   registers_.update_limit = registers_.claims_need_care ? UINTPTR_MAX : registers_.stack_limit;
 }
 

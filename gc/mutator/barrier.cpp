@@ -27,7 +27,7 @@ std::span<Value> elements_to_write(Ref<Array> array, std::size_t start, std::siz
 
 THK_EXPORT void thk_remember(const thk_value* slot) noexcept {
   gc::Block& block = gc::block_of(address_of(slot));
-  remembered_set_of(block).add(block, *reinterpret_cast<const Value*>(slot));
+  remembered_set_of(block).add(block, gc::SlotGroup::of(*reinterpret_cast<const Value*>(slot)));
 }
 
 void detail::remember_fields(const Closure& closure) {

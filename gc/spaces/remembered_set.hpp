@@ -1,7 +1,6 @@
 // The slots outside the young generation that may point into it.
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <mutex>
@@ -9,6 +8,7 @@
 #include <utility>
 
 #include "gc/memory/chunk_map.hpp"
+#include "gc/spaces/slot_group.hpp"
 #include "thunkery/detail/atomic_slot.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
@@ -26,46 +26,55 @@ class RememberedSet {
   /// While this is set, several threads may add at once. Only a stopped world changes it.
   bool is_shared = false;
 
-  /// `block` is the one that the slot itself lies in.
-  void add(Block& block, const Value& slot) { add(block, word_in_block(address_of(&slot)), 1); }
-  void add(const Value& slot) { add(block_of(address_of(&slot)), slot); }
+  /// `block` is the one that the slots themselves lie in. Requires at least one.
+  void add(Block& block, SlotGroup slots) {
+    if (is_shared) [[unlikely]] {
+      return add_atomically(block, slots);
+    }
+    const std::size_t word = word_in_block(address_of(slots.first));
+    block.remembered().cell(word / 64) |= slots.members << word % 64;
+    if (block.cards == 0) blocks_.push_back(block);
+    block.cards |= std::uint64_t{1} << word / words_per_card;
+  }
+  void add(SlotGroup slots) {
+    if (slots.members != 0) add(block_of(address_of(slots.first)), slots);
+  }
+  void add(const Value& slot) { add(SlotGroup::of(slot)); }
 
   /// For a worker of a collection, whatever `is_shared` says.
   void add_atomically(const Value& slot) {
-    add_atomically(block_of(address_of(&slot)), word_in_block(address_of(&slot)), 1);
+    add_atomically(block_of(address_of(&slot)), SlotGroup::of(slot));
   }
 
-  void add_all(std::span<const Value> slots) {
-    add_by_cell(slots,
-                [](std::span<const Value> some) { return UINT64_MAX >> (64 - some.size()); });
+  void add_all(std::span<Value> slots) {
+    for_each_group(slots, [&](SlotGroup group) { add(group); });
   }
 
   /// Adds those of `slots` that point to young closures.
-  void add_young_among(std::span<const Value> slots) {
-    add_by_cell(slots, [](std::span<const Value> some) {
+  void add_young_among(std::span<Value> slots) {
+    // Neighbours mostly point into the same block.
+    Address block = 0;
+    std::uint64_t block_is_young = 0;
+    for_each_group(slots, [&](SlotGroup group) {
       std::uint64_t young = 0;
-      // Neighbours mostly point into the same block.
-      Address block = 0;
-      std::uint64_t block_is_young = 0;
-      for (std::size_t i = 0; i < some.size(); ++i) {
-        const Value value = detail::load_acquire(some[i]);
-        if (value.is_immediate()) continue;
+      for_each_bit(group.members, [&](std::size_t i) {
+        const Value value = detail::load_acquire(group.first[i]);
+        if (value.is_immediate()) return;
         if (value.bits() / block_size != block) {
           block = value.bits() / block_size;
           block_is_young = detail::is_young(value) ? 1 : 0;
         }
         young |= block_is_young << i;
-      }
-      return young;
+      });
+      add({group.first, young});
     });
   }
 
   /// For a word that is to stop being a slot. Its card stays dirty.
   static void remove(const Value& slot) {
     if (!thk_is_remembered(detail::to_c(slot))) return;
-    const std::size_t word = word_in_block(address_of(&slot));
-    std::atomic_ref{block_of(address_of(&slot)).remembered().cell(word / 64)}.fetch_and(
-        ~(std::uint64_t{1} << word % 64), std::memory_order_relaxed);
+    std::atomic_ref{*thk_remembered_cell(detail::to_c(slot))}.fetch_and(
+        ~thk_remembered_bit(detail::to_c(slot)), std::memory_order_relaxed);
   }
 
   [[nodiscard]] static bool contains(const Value& slot) {
@@ -74,7 +83,7 @@ class RememberedSet {
            thk_is_remembered(detail::to_c(slot));
   }
 
-  /// Empties the set, calling `visit(Value&)` on each slot. That may add slots again.
+  /// Empties the set, calling `visit(SlotGroup)` on its slots. That may add slots again.
   template <class Visit>
   void drain(Visit&& visit) {
     constexpr std::size_t cells_per_card = words_per_card / 64;
@@ -82,9 +91,8 @@ class RememberedSet {
     while (Block* block = blocks.pop_front()) {
       for_each_bit(std::exchange(block->cards, 0), [&](std::size_t card) {
         for (std::size_t cell = card * cells_per_card; cell < (card + 1) * cells_per_card; ++cell) {
-          auto* slots = pointer_to<Value>(block->address_of_word(cell * 64));
-          for_each_bit(std::exchange(block->remembered().cell(cell), 0),
-                       [&](std::size_t bit) { visit(slots[bit]); });
+          visit(SlotGroup{pointer_to<Value>(block->address_of_word(cell * 64)),
+                          std::exchange(block->remembered().cell(cell), 0)});
         }
       });
     }
@@ -101,31 +109,9 @@ class RememberedSet {
   [[nodiscard]] const Blocks& blocks() const { return blocks_; }
 
  private:
-  /// `choose(std::span<const Value>)` gives a bit for each of the slots that share a cell of the
-  /// bitmap.
-  void add_by_cell(std::span<const Value> slots, auto choose) {
-    while (!slots.empty()) {
-      const Address first = address_of(slots.data());
-      const std::size_t word = word_in_block(first);
-      const std::size_t count = std::min(slots.size(), 64 - word % 64);
-      if (const std::uint64_t chosen = choose(slots.first(count)))
-        add(block_of(first), word, chosen);
-      slots = slots.subspan(count);
-    }
-  }
-
-  /// Bit i of `slots` stands for `word + i`, which is in the same cell of the bitmap.
-  void add(Block& block, std::size_t word, std::uint64_t slots) {
-    if (is_shared) [[unlikely]] {
-      return add_atomically(block, word, slots);
-    }
-    block.remembered().cell(word / 64) |= slots << word % 64;
-    if (block.cards == 0) blocks_.push_back(block);
-    block.cards |= std::uint64_t{1} << word / words_per_card;
-  }
-
-  [[gnu::noinline]] void add_atomically(Block& block, std::size_t word, std::uint64_t slots) {
-    std::atomic_ref{block.remembered().cell(word / 64)}.fetch_or(slots << word % 64,
+  [[gnu::noinline]] void add_atomically(Block& block, SlotGroup slots) {
+    const std::size_t word = word_in_block(address_of(slots.first));
+    std::atomic_ref{block.remembered().cell(word / 64)}.fetch_or(slots.members << word % 64,
                                                                  std::memory_order_relaxed);
     const std::uint64_t card = std::uint64_t{1} << word / words_per_card;
     const std::atomic_ref cards{block.cards};

@@ -17,9 +17,9 @@ namespace thunkery::inline THUNKERY_VARIANT {
 /// Sets `slot`, a field of `closure`, to `desired` if it holds `expected`; or else sets `expected`
 /// to what it holds. Tags do not count, and a thunk that has a value counts as that value.
 /// Sequentially consistent, and never fails spuriously.
-inline bool compare_and_swap_slot(Mutator& /*mutator*/, Value closure, const Value& slot,
+inline bool compare_and_swap_slot(Mutator& mutator, Value closure, const Value& slot,
                                   Value& expected, Value desired) {
-  detail::before_storing(closure, slot, desired);
+  detail::before_storing(mutator, closure, slot, desired);
   for (Word held = expected.bits();
        !detail::atomic_bits(slot).compare_exchange_strong(held, desired.bits());) {
     if (peek(Value::from_bits(held)) == peek(expected)) continue;

@@ -22,7 +22,7 @@ Value* acquire_handle(Heap& heap);
 void release_handle(Value* slot) noexcept;
 [[noreturn, gnu::cold]] void throw_empty_handle();
 
-inline void set_handle(Value& slot, Value value) { thk_set_handle_slot(to_c(slot), value); }
+inline void set_handle(Value& slot, Value value) { thk_set_old_slot(to_c(slot), value); }
 }  // namespace detail
 
 /// A root with any lifetime. A minor collection visits only the handles that hold young values.

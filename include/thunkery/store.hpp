@@ -19,17 +19,19 @@ inline bool is_in_a_generation(Value closure) {
   return has(state_of(closure.bits()), BlockState::young | BlockState::old);
 }
 
-[[gnu::always_inline]] inline void before_storing(Value closure, const Value& slot, Value value) {
-  if (!thk_before_storing(closure, to_c(slot), value)) throw_immutable(closure);
+[[gnu::always_inline]] inline void before_storing(Mutator& mutator, Value closure,
+                                                  const Value& slot, Value value) {
+  if (!thk_before_storing(&mutator.registers(), closure, to_c(slot), value))
+    throw_immutable(closure);
 }
 
 }  // namespace detail
 
 /// The write barrier: sets `slot`, which is a field of `closure`, to `value`, and publishes it.
 /// Throws std::logic_error if the closure is static.
-[[gnu::always_inline]] inline void store_slot([[maybe_unused]] Mutator& mutator, Value closure,
-                                              const Value& slot, Value value) {
-  detail::before_storing(closure, slot, value);
+[[gnu::always_inline]] inline void store_slot(Mutator& mutator, Value closure, const Value& slot,
+                                              Value value) {
+  detail::before_storing(mutator, closure, slot, value);
   detail::store_release(slot, value);
 }
 

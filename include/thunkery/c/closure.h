@@ -39,8 +39,7 @@ THK_COLD bool thk_refuse_store(thk_value closure);
 /// value. It fails if the closure is static. Other threads read the slot with thk_load().
 THK_INLINE bool thk_store(thk_mutator* mutator, thk_value closure, const thk_value* slot,
                           thk_value value) {
-  (void)mutator;
-  if (!thk_before_storing(closure, slot, value)) return thk_refuse_store(closure);
+  if (!thk_before_storing(mutator, closure, slot, value)) return thk_refuse_store(closure);
   thk_publish(slot, value);
   return true;
 }

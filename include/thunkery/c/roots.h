@@ -39,7 +39,7 @@ THK_INLINE thk_value thk_handle_get(const thk_handle* handle) {
   return thk_load((const thk_value*)handle);
 }
 THK_INLINE void thk_handle_set(thk_handle* handle, thk_value value) {
-  thk_set_handle_slot((thk_value*)handle, value);
+  thk_set_old_slot((const thk_value*)handle, value);
 }
 
 /// Keeps an existing closure alive and at its address.

@@ -50,28 +50,46 @@ THK_INLINE bool thk_is_young(thk_value value) {
   return !thk_is_immediate(value) && (*thk_block_state(value.bits) & THK_BLOCK_YOUNG) != 0;
 }
 
-/// Requires a slot in a heap.
-THK_INLINE bool thk_is_remembered(const thk_value* slot) {
+/// The 64 bits of the remembered set that have the one for `slot`, which must be in a heap.
+THK_INLINE uint64_t* thk_remembered_cell(const thk_value* slot) {
   const uintptr_t address = (uintptr_t)slot;
-  const size_t word = address % THK_CHUNK_SIZE / THK_WORD_SIZE;
-  const uint64_t* cell = thk_leaf_of(address)->remembered[thk_chunk_index(address)] + word / 64;
-  return (__atomic_load_n(cell, __ATOMIC_RELAXED) >> word % 64 & 1U) != 0;
+  return thk_leaf_of(address)->remembered[thk_chunk_index(address)] +
+         address % THK_CHUNK_SIZE / THK_WORD_SIZE / 64;
+}
+
+THK_INLINE uint64_t thk_remembered_bit(const thk_value* slot) {
+  return UINT64_C(1) << (uintptr_t)slot / THK_WORD_SIZE % 64;
+}
+
+THK_INLINE bool thk_is_remembered(const thk_value* slot) {
+  const uint64_t bits = __atomic_load_n(thk_remembered_cell(slot), __ATOMIC_RELAXED);
+  return (bits & thk_remembered_bit(slot)) != 0;
 }
 
 void thk_remember(const thk_value* slot) THK_NOEXCEPT THK_LINK(thk_remember);
 
 /// The write barrier, which comes before `value` is stored in `slot`, a field of `closure`.
 /// False if that is not a closure in a heap.
-THK_INLINE bool thk_before_storing(thk_value closure, const thk_value* slot, thk_value value) {
+THK_INLINE bool thk_before_storing(const thk_mutator* mutator, thk_value closure,
+                                   const thk_value* slot, thk_value value) {
   const uint8_t state = *thk_block_state(closure.bits);
   if (state == THK_BLOCK_YOUNG) return true;
   if (THK_UNLIKELY(state != THK_BLOCK_OLD)) return false;
-  if (thk_is_young(value) && !thk_is_remembered(slot)) thk_remember(slot);
+  if (!thk_is_young(value)) return true;
+  uint64_t* const cell = thk_remembered_cell(slot);
+  const uint64_t bits = __atomic_load_n(cell, __ATOMIC_RELAXED);
+  // Any bit of a cell shows that its card is dirty. Setting this one costs less than a branch on
+  // it, which random stores would mispredict.
+  if (THK_LIKELY(bits != 0 && !mutator->has_company)) {
+    *cell = bits | thk_remembered_bit(slot);
+  } else if ((bits & thk_remembered_bit(slot)) == 0) {
+    thk_remember(slot);
+  }
   return true;
 }
 
-/// Sets the slot behind a handle.
-THK_INLINE void thk_set_handle_slot(thk_value* slot, thk_value value) {
+/// Sets a slot of an old closure, or the one behind a handle, with no mutator at hand.
+THK_INLINE void thk_set_old_slot(const thk_value* slot, thk_value value) {
   if (thk_is_young(value) && !thk_is_remembered(slot)) thk_remember(slot);
   thk_publish(slot, value);
 }

@@ -29,6 +29,8 @@ struct thk_mutator {
   /// The state of the thunks that the running stack is evaluating.
   thk_word blackhole;
   bool claims_need_care;
+  /// Other mutators may be running, so claims and the barrier need atomic instructions.
+  bool has_company;
   /// Under `verify`, and with conservative roots.
   bool leaving_needs_care;
   /// Steps are taken while their code is above this: 0, or the highest address to stop them.
