@@ -68,6 +68,8 @@ class MachineTest(LazyTest):
             "call": "is not a function",
             "field": "strict field",
             "bang": "strict let",
+            "seq": "put off",
+            "unused": "by zero",
             "range": "from -2147483648 to 2147483647, but found 2147483648",
             "read": "'x', at offset 2, is not a digit",
             "functions": "functions cannot be compared",

@@ -57,7 +57,7 @@ Atoms live_before(const Statement& statement, const Atom* except = nullptr) {
 }
 
 /// Arithmetic on immediates is cheaper than the thunk that would put it off. This gives the C that
-/// tries it, if that is all that the thunk does.
+/// tries it, if that is all that the thunk does: all that it evaluates must go into its result.
 std::string shortcut_for(const Statement& thunk) {
   constexpr std::size_t most_statements = 8;
   if (thunk.op != Op::thunk || thunk.block.size() > most_statements) return "";
@@ -65,8 +65,11 @@ std::string shortcut_for(const Statement& thunk) {
   const auto text_of = [&](const Atom* atom) {
     return computed.contains(atom) ? computed[atom] : atom->c;
   };
+  AtomSet unused;
   for (const Statement& each : thunk.block) {
-    if (each.op == Op::give) return computed[each.operands[0]];
+    for (const Atom* operand : each.operands) unused.erase(operand);
+    unused.insert(each.results.begin(), each.results.end());
+    if (each.op == Op::give) return unused.empty() ? computed[each.operands[0]] : "";
     if (each.op == Op::compute) {
       const std::string text = absl::Substitute("$0($1, $2)", each.text, text_of(each.operands[0]),
                                                 text_of(each.operands[1]));
