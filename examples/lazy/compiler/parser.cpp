@@ -81,13 +81,16 @@ class Parser {
     do {
       item_ = next_;
       if (!sees("}")) item();
-    } while (accept(";") || starts_an_item());
+    } while (finds_another_item());
     if (has_braces) expect("}");
     indent_ = outer;
   }
 
-  [[nodiscard]] bool starts_an_item() const {
-    return token().starts_line && token().indent == indent_ && token().kind != Kind::end &&
+  /// A semicolon that ends a line does not draw the next one into the block.
+  bool finds_another_item() {
+    const bool is_separated = accept(";") && sees(token().kind);
+    const bool lines_up = token().starts_line && token().indent == indent_;
+    return (is_separated || lines_up) && token().kind != Kind::end &&
            !is_reserved(next_, "where") && !is_reserved(next_, "in");
   }
 
