@@ -21,6 +21,11 @@ class CommandTest(LazyTest):
         windows = self.write("\ufeff" + text.replace("\n", "\r\n"))
         self.assert_prints(run(COMPILER, "c", windows), plain)
 
+    def test_utf_16_is_refused_by_name(self):
+        source = self.directory / "wide.lazy"
+        source.write_text("main = yield", encoding="utf-16")
+        self.assert_fails(run(COMPILER, "c", source), "1:1: error: the file is in UTF-16")
+
     def test_code_for_another_abi_is_refused_at_start_up(self):
         program = self.build(self.write("main = putChar 'a'"))
         program.write_bytes(re.sub(rb"word_size=\d", b"word_size=2", program.read_bytes()))

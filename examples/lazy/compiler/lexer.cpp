@@ -28,6 +28,9 @@ class Lexer {
   Lexer(std::string_view file, std::string_view text) : rest_{text}, at_{file} {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
+    if (rest_.starts_with("\xFF\xFE") || rest_.starts_with("\xFE\xFF")) {
+      throw SourceError{at_, "the file is in UTF-16, and must be in UTF-8"};
+    }
   }
 
   Token next() {
@@ -61,7 +64,10 @@ class Lexer {
     }
     std::string character{take()};
     character += take_while(continues_a_character);
-    throw SourceError{start, "unexpected character '", absl::Utf8SafeCHexEscape(character), "'"};
+    // One of several bytes may look like a blank, or like nothing.
+    throw SourceError{start, "unexpected character '",
+                      character.size() == 1 ? "" : character + "', or '",
+                      absl::CHexEscape(character), "'"};
   }
 
   static Scanned word(Token::Kind kind, const std::string& text) {

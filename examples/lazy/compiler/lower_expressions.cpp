@@ -120,6 +120,8 @@ void Lowering::application(const Node& node, Block& block) {
 
   const Builtin* builtin = builtin_of(head);
   if (builtin != nullptr && builtin->kind == Builtin::Kind::macro) {
+    // Each argument may be another macro, to expand inside this one.
+    check_nesting(node.at, static_cast<int>(arguments.size()));
     return result(applied(builtin->expand(node.at, arguments), arguments.subspan(arity)), block);
   }
   if (arguments.size() > arity) {

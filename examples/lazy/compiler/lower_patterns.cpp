@@ -97,9 +97,6 @@ void Lowering::match(const Node& pattern, const Atom* subject, Block& block) {
 
 void Lowering::match_constructor(const Node& pattern, const Atom* subject, Block& block) {
   const Node& head = head_of(pattern);
-  if (head.form != Form::constructor) {
-    throw SourceError{pattern.at, "expected a pattern, but found an expression"};
-  }
   const std::span given = arguments_of(pattern);
   const Atoms fields = take_apart(head, subject, block);
   if (given.size() != fields.size()) {

@@ -227,7 +227,7 @@ class Parser {
   Node lambda(Position at) {
     Nodes parts = atoms();
     if (parts.empty()) fail("a pattern");
-    variables_of(parts);
+    check_patterns(parts);
     expect("->");
     parts.push_back(expression());
     return {Form::lambda, at, {{Form::clause, at, std::move(parts)}}};
@@ -252,7 +252,7 @@ class Parser {
     expect("of");
     block([&] {
       const Node pattern = expression();
-      variables_of({&pattern, 1});
+      check_patterns({&pattern, 1});
       parts.push_back({Form::clause, pattern.at, {pattern, right_side("->")}});
     });
     if (parts.size() == 1) fail("a pattern");
@@ -268,7 +268,7 @@ class Parser {
     const Position at = token().at;
     Node first = expression();
     if (!accept("<-")) return first;
-    variables_of({&first, 1});
+    check_patterns({&first, 1});
     return {Form::bind, at, {first, expression()}};
   }
 

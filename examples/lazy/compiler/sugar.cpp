@@ -4,6 +4,8 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 
+#include <array>
+
 namespace lazy {
 namespace {
 
@@ -31,6 +33,12 @@ std::vector<Node*> branches_of(Node& node) {
 
 bool is_do_block(const Node& node) { return node.form == Form::lambda && node.text == "do"; }
 
+bool defines_by_equations(const Node& declaration) {
+  if (declaration.form != Form::definition) return false;
+  const Node& value = declaration.children.front();
+  return value.form == Form::lambda && value.text == "equations";
+}
+
 bool ends_in_do_block(Node& node) {
   return is_do_block(node) ||
          absl::c_any_of(branches_of(node), [](Node* branch) { return ends_in_do_block(*branch); });
@@ -45,8 +53,16 @@ void perform(Node& action) {
 }
 
 void collect_variables(const Node& pattern, Nodes& variables) {
+  constexpr std::array other_forms{Form::integer, Form::string, Form::list, Form::wildcard,
+                                   Form::strict};
   if (pattern.form == Form::variable || pattern.form == Form::alias) {
     variables.push_back(named(pattern.at, pattern.text));
+    if (variables.back().form != Form::variable) {
+      throw SourceError{pattern.at, "expected a variable before '@'"};
+    }
+  } else if (head_of(pattern).form != Form::constructor &&
+             !absl::c_linear_search(other_forms, pattern.form)) {
+    throw SourceError{pattern.at, "expected a pattern, but found an expression"};
   }
   for (const Node& child : pattern.children) collect_variables(child, variables);
 }
@@ -54,7 +70,7 @@ void collect_variables(const Node& pattern, Nodes& variables) {
 // (a, b : _) = e    becomes    whole = case e of (a, b : _) -> (a, b); a = #0 whole; b = #1 whole
 Node add_pattern_binding(Nodes& declarations, const Node& pattern, const Node& value) {
   const Position at = pattern.at;
-  Nodes variables = variables_of({&pattern, 1});
+  Nodes variables = check_patterns({&pattern, 1});
   Node whole = invented("whole", at);
   const Node clause{Form::clause, at, {pattern, tuple(at, variables)}};
   declarations.push_back(define(whole, {Form::case_of, at, {value, clause}}));
@@ -68,12 +84,11 @@ Node add_pattern_binding(Nodes& declarations, const Node& pattern, const Node& v
 void add_clause(Nodes& declarations, const Node& left, const Node& right) {
   const Node& name = left.children.front();
   Nodes parts{left.children.begin() + 1, left.children.end()};
-  variables_of(parts);
+  check_patterns(parts);
   parts.push_back(right);
   const Node clause{Form::clause, left.at, parts};
   Node* last = declarations.empty() ? nullptr : &declarations.back();
-  if (last == nullptr || last->form != Form::definition || last->text != name.text ||
-      last->children.front().text != "equations") {
+  if (last == nullptr || last->text != name.text || !defines_by_equations(*last)) {
     declarations.push_back(define(name, {Form::lambda, left.at, {clause}, "equations"}));
     return;
   }
@@ -168,7 +183,7 @@ bool is_lazy(const Node& pattern) {
   return pattern.form == Form::variable || pattern.form == Form::wildcard;
 }
 
-Nodes variables_of(std::span<const Node> patterns) {
+Nodes check_patterns(std::span<const Node> patterns) {
   Nodes variables;
   for (const Node& pattern : patterns) collect_variables(pattern, variables);
   absl::flat_hash_set<std::string> seen;
@@ -181,7 +196,8 @@ Nodes variables_of(std::span<const Node> patterns) {
 }
 
 void add_equation(Nodes& declarations, const Node& left, const Node& right) {
-  if (left.form == Form::apply && left.children.front().form == Form::variable) {
+  if (left.form == Form::apply && head_of(left).form == Form::variable &&
+      !head_of(left).text.starts_with(prelude_prefix)) {
     return add_clause(declarations, left, right);
   }
   const Node& pattern = left.form == Form::strict ? left.children.front() : left;
@@ -193,9 +209,8 @@ void add_equation(Nodes& declarations, const Node& left, const Node& right) {
 
 void absorb_actions(Nodes& declarations) {
   for (Node& declaration : declarations) {
-    if (declaration.form != Form::definition) continue;
+    if (!defines_by_equations(declaration)) continue;
     Node& value = declaration.children.front();
-    if (value.form != Form::lambda || value.text != "equations") continue;
     if (std::none_of(value.children.begin(), value.children.end(), ends_in_do_block)) continue;
     for (Node& clause : value.children) {
       perform(clause);

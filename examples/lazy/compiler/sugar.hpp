@@ -29,8 +29,8 @@ Node comprehension(const Node& element, std::span<const Node> qualifiers, const 
 
 /// Whether it matches anything, and evaluates nothing.
 bool is_lazy(const Node& pattern);
-/// It is an error if one is bound twice.
-Nodes variables_of(std::span<const Node> patterns);
+/// Gives their variables. It is an error if one is bound twice, or if any part is no pattern.
+Nodes check_patterns(std::span<const Node> patterns);
 
 /// Adds `left = right` to some declarations: a clause of a function, or a definition for each
 /// variable of a pattern.

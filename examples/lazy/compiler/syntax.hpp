@@ -1,4 +1,4 @@
-// The syntax tree. Patterns are parsed as expressions, and checked when they are compiled.
+// The syntax tree. Patterns are parsed as expressions, and then go through check_patterns().
 #pragma once
 
 #include <algorithm>
