@@ -71,6 +71,7 @@ class MachineTest(LazyTest):
             "seq": "put off",
             "unused": "by zero",
             "range": "from -2147483648 to 2147483647, but found 2147483648",
+            "index": "index out of range",
             "read": "'x', at offset 2, is not a digit",
             "functions": "functions cannot be compared",
         }.items():
