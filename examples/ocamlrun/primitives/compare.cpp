@@ -37,6 +37,9 @@ class Comparison {
     std::size_t count;
   };
 
+  /// Comparing cyclic values would otherwise take all of the machine's memory.
+  static constexpr std::size_t most_pending = std::size_t{1} << 20U;
+
   static Order compare_reals(double x, double y) {
     return Mode == Floats::total ? order_totally(x, y) : x <=> y;
   }
@@ -88,6 +91,7 @@ class Comparison {
     const std::span<const Value> left = fields_of(a);
     const std::span<const Value> right = fields_of(b);
     if (left.size() == right.size() && !left.empty()) {
+      if (pending_.size() == most_pending) throw_predefined(Predefined::out_of_memory);
       pending_.push_back({left.data(), right.data(), left.size()});
     }
     return left.size() <=> right.size();

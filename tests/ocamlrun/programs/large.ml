@@ -12,6 +12,8 @@ let () =
   line "digest" (Digest.to_hex (Digest.string bytes));
   let first, array, second = (Marshal.from_string bytes 0 : tree * string array * tree) in
   ints "copy" [height 0 first; compare first tree; Bool.to_int (first == second); int_of_string array.(69_999)];
+  let rec cycle = Fork (cycle, 0) in
+  raises "a cycle" (fun () -> cycle = cycle);
   let table = Hashtbl.create 1 in
   for i = 1 to 50_000 do Hashtbl.replace table (i * 7 mod 20_011) [i] done;
   int "table" (Hashtbl.fold (fun k v sum -> ((sum * 31) + k + List.hd v) land 0xFFFFFF) table 0)
