@@ -104,7 +104,8 @@ class RunningTest(unittest.TestCase):
 
     def test_damaged_marshalled_data_raises_failure(self) -> None:
         damaged = (b"\xa0\x41", b"\x04\x01", b"\x0a\xff\xff\xff\xff", b"\x13" + b"\x7f" * 7 + b"\0",
-                   b"\x08\0\0\x04\xfc\x40", b"\x17" + b"\xff" * 8, b"\x1f", b"")
+                   b"\x08\0\0\x04\xfc\x40", b"\x08\0\0\0\xfc", b"\x08\0\0\0\xff",
+                   b"\x17" + b"\xff" * 8, b"\x1f", b"")
         given = b"".join(map(marshalled, (*damaged, b"\x19_x\0", b"\x41")))
         outcome = run(OURS, [bytecode("failures"), "unmarshal"], "verify,stress", given=given)
         self.assertEqual(outcome.out.splitlines()[1:],

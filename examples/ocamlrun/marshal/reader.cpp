@@ -121,7 +121,7 @@ class Reader {
 
   [[gnu::always_inline]] Value begin_block(std::size_t tag_number, std::size_t size) {
     const auto tag = static_cast<BlockTag>(tag_number);
-    if (size == 0) return atom(tag);
+    if (size == 0 && holds_values(tag)) return atom(tag);
     if (tag >= BlockTag::abstract || tag == BlockTag::function) reject();
     require(size);
     if (tag == BlockTag::object && size > object_id_field) objects_.push_back(blocks_.size());

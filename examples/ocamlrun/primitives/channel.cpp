@@ -37,7 +37,7 @@ std::int64_t Channel::size() const {
 void Channel::seek(std::int64_t position) {
   if (direction_ == Direction::out) {
     flush();
-  } else if (is_open() && position <= offset_ && offset_ - position <= static_cast<Int>(end_)) {
+  } else if (is_open() && position <= offset_ && position >= offset_ - static_cast<Int>(end_)) {
     start_ = end_ - static_cast<std::size_t>(offset_ - position);
     return;
   }

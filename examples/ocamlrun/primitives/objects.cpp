@@ -40,7 +40,7 @@ void set_tag(Mutator& mutator, Value block, std::uint8_t number) {
 }
 
 Value with_tag(Mutator& mutator, std::uint8_t number, Value block) {
-  if (size_of(block) == 0) return atom(static_cast<BlockTag>(number));
+  if (size_of(block) == 0) return new_block(mutator, number, 0);
   const Value copy = duplicate(mutator, block);
   set_tag(mutator, copy, number);
   return copy;

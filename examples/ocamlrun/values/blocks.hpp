@@ -67,7 +67,7 @@ Info make_table(std::string_view name, BlockTag tag, decltype(thunkery::TableSpe
 /// The table of the blocks of values with this tag and size.
 Info block_table(BlockTag tag, std::size_t size);
 
-/// The block of no fields with this tag. There is one of each, and it is static.
+/// The block of no fields with this tag, which must hold values. Each is one static.
 Value atom(BlockTag tag);
 
 // A parameter called `block` must be a pointer. References and spans into one last until the next

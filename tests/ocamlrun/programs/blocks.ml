@@ -44,6 +44,7 @@ let () =
   ints "new" (List.concat_map (fun (tag, size) -> let b = Obj.new_block tag size in [Obj.tag b; Obj.size b])
                 Obj.[0, 0; 3, 2; abstract_tag, 1; string_tag, 2; double_tag, 1; double_array_tag, 3]);
   raises "new custom" (fun () -> Obj.new_block Obj.custom_tag 2);
+  int "no floats" (Obj.size (Obj.with_tag Obj.double_array_tag (Obj.repr [||])));
   let shared = fresh "shared" in
   int "reachable" (Obj.reachable_words (Obj.repr [shared; shared; fresh "a longer string"]));
   List.iter (fun n ->

@@ -32,6 +32,7 @@ let () =
   List.iter (fun at -> seek_in input_channel at; string "seek" (really_input_string input_channel 4); int "at" (pos_in input_channel))
     [6; 0; 70_009];
   raises "not a value" (fun () -> input_value input_channel);
+  raises "far before the start" (fun () -> LargeFile.seek_in input_channel Int64.min_int);
   LargeFile.seek_in input_channel 3L;
   line "digest" (Digest.to_hex (Digest.channel input_channel 10) ^ Digest.to_hex (Digest.file "data"));
   raises "digest past the end" (fun () -> Digest.channel input_channel 1_000_000);
