@@ -16,6 +16,7 @@ add_executable(thunkery-ocamlrun
   primitives/arrays.cpp
   primitives/channel.cpp
   primitives/compare.cpp
+  primitives/digests.cpp
   primitives/finalisers.cpp
   primitives/floats.cpp
   primitives/gc.cpp
@@ -28,6 +29,7 @@ add_executable(thunkery-ocamlrun
   primitives/objects.cpp
   primitives/parser.cpp
   primitives/primitives.cpp
+  primitives/settings.cpp
   primitives/signals.cpp
   primitives/strings.cpp
   primitives/system.cpp

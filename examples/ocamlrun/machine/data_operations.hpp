@@ -181,9 +181,7 @@ struct SetRealField : Operation<> {
   }
 };
 
-// Objects. The first field of one is its table of methods:
-//
-//   | count of public ones | unused | method | its label's hash | ... | the private methods
+// Objects. The first field of one is its table of methods.
 
 /// By position, of the object on top of the stack.
 struct Method : Operation<> {
@@ -191,17 +189,6 @@ struct Method : Operation<> {
     r.accu = fields_of(field_at(r.sp[0], 0))[as_index(r.accu)];
   }
 };
-
-/// The public methods are sorted by hash. The result is `unit` if none has this one.
-inline Value find_public_method(Value object, Value hash) {
-  const std::span<const Value> table = fields_of(field_at(object, 0));
-  const Value* first = &table[2];
-  for (std::size_t count = as_index(table[0]); count > 1; count -= count / 2) {
-    const Value* middle = first + 2 * (count / 2);
-    if (middle[1].as_integer() <= hash.as_integer()) first = middle;
-  }
-  return table[0] != integer(0) && first[1] == hash ? first[0] : unit;
-}
 
 struct PublicMethod : Operation<> {
   OCAMLRUN_INLINE static void step(Registers& r) { r.accu = find_public_method(r.sp[0], r.accu); }

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "machine/data_operations.hpp"
 #include "primitives/primitives.hpp"
 
 namespace ocamlrun {
@@ -123,7 +122,7 @@ void add_object_primitives(Primitives& primitives) {
     runtime.give_new_id(object);
     return object;
   });
-  primitives.add<op::find_public_method>("caml_get_public_method");
+  primitives.add<find_public_method>("caml_get_public_method");
 }
 
 }  // namespace ocamlrun

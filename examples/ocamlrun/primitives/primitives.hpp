@@ -152,16 +152,18 @@ class Primitives {
 
 // One for each file.
 void add_array_primitives(Primitives& primitives);
-void add_input_output_primitives(Primitives& primitives);
 void add_compare_primitives(Primitives& primitives);
+void add_digest_primitives(Primitives& primitives);
 void add_float_primitives(Primitives& primitives);
 void add_gc_primitives(Primitives& primitives);
 void add_hash_primitives(Primitives& primitives);
+void add_input_output_primitives(Primitives& primitives);
 void add_integer_primitives(Primitives& primitives);
 void add_lexer_primitives(Primitives& primitives);
 void add_marshal_primitives(Primitives& primitives);
 void add_object_primitives(Primitives& primitives);
 void add_parser_primitives(Primitives& primitives);
+void add_settings_primitives(Primitives& primitives);
 void add_string_primitives(Primitives& primitives);
 void add_system_primitives(Primitives& primitives);
 void add_weak_primitives(Primitives& primitives);

@@ -1,9 +1,6 @@
-// Strings and bytes, which are the same here, and their digests. The shortest primitives are
-// operations of the machine instead: see translate.cpp.
-#include <md5.h>
-
+// Strings and bytes, which are the same here. The shortest primitives are operations of the machine
+// instead: see translate.cpp.
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <functional>
 
@@ -52,38 +49,6 @@ void set_number(std::span<char> bytes, std::size_t index, T number) {
   std::memcpy(&bytes[index], &number, sizeof number);
 }
 
-class Digest {
- public:
-  Digest() { MD5Init(&context_); }
-
-  void add(std::string_view bytes) {
-    MD5Update(&context_, reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
-  }
-  std::string finish() {
-    std::array<std::uint8_t, MD5_DIGEST_LENGTH> digest{};
-    MD5Final(digest.data(), &context_);
-    return {digest.begin(), digest.end()};
-  }
-
- private:
-  MD5_CTX context_{};
-};
-
-std::string digest_string(std::string_view text, std::size_t start, std::size_t count) {
-  Digest digest;
-  digest.add(text.substr(start, count));
-  return digest.finish();
-}
-
-/// A negative count means all that is left.
-std::string digest_channel(Channel& channel, Int count) {
-  Digest digest;
-  const auto wanted = static_cast<std::size_t>(count);
-  const std::size_t found = channel.read(wanted, [&](std::string_view part) { digest.add(part); });
-  if (count >= 0 && found != wanted) throw_predefined(Predefined::end_of_file);
-  return digest.finish();
-}
-
 }  // namespace
 
 void add_string_primitives(Primitives& primitives) {
@@ -110,8 +75,6 @@ void add_string_primitives(Primitives& primitives) {
   for (const char* name : {"caml_bytes_of_string", "caml_string_of_bytes"}) {
     primitives.add(name, [](Value same) { return same; });
   }
-  primitives.add<digest_string>("caml_md5_string");
-  primitives.add<digest_channel>("caml_md5_chan");
 }
 
 }  // namespace ocamlrun

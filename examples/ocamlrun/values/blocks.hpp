@@ -134,6 +134,19 @@ inline constexpr std::size_t object_id_field = 1;
 
 inline Int object_id(Value object) { return field_at(object, object_id_field).as_integer(); }
 
+/// Gives `unit` if none has this hash. An object's first field is its methods, sorted by hash:
+///
+///   | count of public ones | unused | method | its label's hash | ... | the private methods
+inline Value find_public_method(Value object, Value hash) {
+  const std::span<const Value> table = fields_of(field_at(object, 0));
+  const Value* first = &table[2];
+  for (std::size_t count = as_index(table[0]); count > 1; count -= count / 2) {
+    const Value* middle = first + 2 * (count / 2);
+    if (middle[1].as_integer() <= hash.as_integer()) first = middle;
+  }
+  return table[0] != integer(0) && first[1] == hash ? first[0] : unit;
+}
+
 /// The header that OCaml's own runtime would give a block, which hashes and marshalled data show.
 constexpr std::uint64_t ocaml_header(BlockTag tag, std::size_t size) {
   return size << 10U | static_cast<std::uint64_t>(tag);
