@@ -16,8 +16,9 @@ inline constexpr std::size_t big_header_size = 32;
 
 // The first byte of a value. The three short forms have their numbers in it:
 //
-//   1 sss tttt   a block's size and tag     01 nnnnnn   an integer     001 lllll   a string's
-//   length
+//   1 sss tttt   a block's size and tag
+//   01 nnnnnn    an integer
+//   001 lllll    a string's length
 inline constexpr std::uint8_t short_block = 0x80;
 inline constexpr std::uint8_t short_integer = 0x40;
 inline constexpr std::uint8_t short_string = 0x20;

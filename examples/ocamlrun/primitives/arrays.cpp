@@ -1,5 +1,4 @@
-// Arrays. One of floats holds them unboxed, so code that is generic in the element looks at the
-// tag.
+// Arrays. One of floats holds them unboxed, so generic code looks at the tag.
 #include <algorithm>
 #include <cstring>
 

@@ -1,4 +1,4 @@
-// Input and output.
+// The primitives of in_channel and out_channel.
 #include <sys/ioctl.h>
 #include <unistd.h>
 

@@ -82,7 +82,7 @@ class BoxedArithmetic {
     return wrap(Combine{}(bits_of(a), bits_of(b)));
   }
 
-  /// Whether it is -1, by which the processor cannot divide the least number.
+  /// Whether it is -1, by which the processor cannot divide the least number. Throws for 0.
   static bool divides_all(T divisor) {
     if (divisor.n == 0) throw_predefined(Predefined::division_by_zero);
     return divisor.n == -1;

@@ -1,8 +1,7 @@
 // The functions that OCaml declares as `external`. Each is written with C++ types, and is given its
 // arguments converted to them:
 //
-//   primitives.add("caml_ldexp_float", [](double x, Int exponent) { return std::ldexp(x, exponent);
-//   });
+//   primitives.add("caml_ldexp_float", [](double x, int n) { return std::ldexp(x, n); });
 //
 // It may take the Runtime or the Mutator first, and may leave out last arguments such as a unit.
 // A `Value`, or a view of a string, is stale once the primitive allocates. A `Rooted` is the
