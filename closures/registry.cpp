@@ -1,6 +1,6 @@
 #include "closures/registry.hpp"
 
-#include "closures/process_locks.hpp"
+#include "closures/process/locks.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 

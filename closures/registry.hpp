@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstddef>
 
-#include "closures/side_memory.hpp"
+#include "closures/process/side_memory.hpp"
 #include "thunkery/value.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {

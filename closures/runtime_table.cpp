@@ -6,8 +6,8 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "closures/address_space.hpp"
 #include "closures/errors.hpp"
+#include "closures/process/address_space.hpp"
 #include "closures/tables.hpp"
 #include "thunkery/blank.hpp"
 

@@ -6,10 +6,10 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "closures/address_space.hpp"
 #include "closures/caf.hpp"
+#include "closures/process/address_space.hpp"
+#include "closures/process/symbols.hpp"
 #include "closures/registry.hpp"
-#include "closures/symbols.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 namespace {

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "closures/process_locks.hpp"
+#include "closures/process/locks.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 

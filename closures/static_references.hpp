@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "closures/side_memory.hpp"
+#include "closures/process/side_memory.hpp"
 #include "thunkery/srt.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {

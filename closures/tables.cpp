@@ -8,11 +8,11 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "closures/address_space.hpp"
 #include "closures/errors.hpp"
+#include "closures/process/address_space.hpp"
+#include "closures/process/symbols.hpp"
 #include "closures/registry.hpp"
 #include "closures/shape.hpp"
-#include "closures/symbols.hpp"
 #include "thunkery/detail/table_of.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
@@ -25,7 +25,7 @@ std::uint32_t low_bits(std::size_t count) {
 }
 
 /// Empty if the fields that need no details are consistent.
-std::string_view fault_in(const InfoTable& table) {
+std::string_view flaw_in(const InfoTable& table) {
   if (table.kind < Kind::constructor || table.kind > Kind::filler) return "its kind is unknown";
   if (table.layout > Layout::bytes) return "its layout is unknown";
   if (table.alignment > Alignment::odd) return "its alignment is unknown";
@@ -52,7 +52,7 @@ std::string_view fault_in(const InfoTable& table) {
   return {};
 }
 
-std::string_view fault_in(const InfoDetails& details, const InfoTable& table) {
+std::string_view flaw_in(const InfoDetails& details, const InfoTable& table) {
   if (details.name == nullptr) return "it has no name";
   if (table.layout == Layout::pointers_first &&
       (details.pointer_count > table.payload_words ||
@@ -94,9 +94,8 @@ Info register_readable(const void* end) {
   if (displacement && !name_of_unregistered_table(address_of(end))) refuse_if(*displacement, end);
   keep_loaded(address_of(end));
   const InfoTable& table = table_before(end);
-  refuse_if(fault_in(table), end);
-  refuse_if(table.details_offset == 0 ? "it has no details" : fault_in(table.details(), table),
-            end);
+  refuse_if(flaw_in(table), end);
+  refuse_if(table.details_offset == 0 ? "it has no details" : flaw_in(table.details(), table), end);
   return compact_words ? register_copy(table, table.details()) : enrol(end);
 }
 
@@ -119,7 +118,7 @@ std::optional<std::string> name_of_unregistered_table(Address end) {
   InfoTable table;
   InfoDetails details;
   std::string name;
-  if (!read_safely(end - sizeof table, &table, sizeof table) || !fault_in(table).empty() ||
+  if (!read_safely(end - sizeof table, &table, sizeof table) || !flaw_in(table).empty() ||
       !read_safely(end - sizeof table + static_cast<Address>(table.details_offset), &details,
                    sizeof details)) {
     return std::nullopt;

@@ -1,17 +1,17 @@
 # The sources of the libraries.
 set(THUNKERY_SOURCES
   closures/abi.cpp
-  closures/address_space.cpp
   closures/apply.cpp
   closures/errors.cpp
   closures/own_tables.cpp
-  closures/process_locks.cpp
+  closures/process/address_space.cpp
+  closures/process/locks.cpp
+  closures/process/symbols.cpp
   closures/registry.cpp
   closures/runtime_table.cpp
   closures/selector.cpp
   closures/static_closure.cpp
   closures/static_references.cpp
-  closures/symbols.cpp
   closures/tables.cpp
   gc/c/closures.cpp
   gc/c/debug.cpp

@@ -9,9 +9,9 @@
 #include <cstdio>
 #include <utility>
 
-#include "closures/address_space.hpp"
 #include "closures/errors.hpp"
-#include "closures/uncancellable.hpp"
+#include "closures/process/address_space.hpp"
+#include "closures/process/uncancellable.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/pause.hpp"
 

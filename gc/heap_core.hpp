@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "closures/side_memory.hpp"
+#include "closures/process/side_memory.hpp"
 #include "gc/collect/collector.hpp"
 #include "gc/collect/ledger.hpp"
 #include "gc/collect/observer.hpp"
@@ -83,7 +83,6 @@ class HeapCore {
   /// counts as running. The remembered set and the blocks that a mutator is using are excepted.
   mutable HeapMutex mutex;
   Sizing sizing;
-  const Ceiling max_capacity = sizing.max_capacity();
   BlockPool pool;
   Generations generations;
   HandleTable handles;

@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "closures/side_memory.hpp"
+#include "closures/process/side_memory.hpp"
 #include "gc/weak/watch_list.hpp"
 #include "verify/backtrace.hpp"
 

@@ -10,8 +10,8 @@
 #endif
 #include <algorithm>
 
-#include "closures/process_locks.hpp"
-#include "closures/uncancellable.hpp"
+#include "closures/process/locks.hpp"
+#include "closures/process/uncancellable.hpp"
 #include "verify/names.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "closures/symbols.hpp"
+#include "closures/process/symbols.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "closures/side_memory.hpp"
+#include "closures/process/side_memory.hpp"
 #include "gc/heap_core.hpp"
 #include "verify/findings.hpp"
 

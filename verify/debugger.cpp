@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "closures/symbols.hpp"
+#include "closures/process/symbols.hpp"
 #include "verify/backtrace.hpp"
 #include "verify/fault_handler.hpp"
 #include "verify/findings.hpp"

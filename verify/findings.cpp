@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "closures/symbols.hpp"
+#include "closures/process/symbols.hpp"
 #include "verify/readable.hpp"
 #include "verify/show.hpp"
 

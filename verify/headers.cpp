@@ -1,6 +1,6 @@
 #include "verify/headers.hpp"
 
-#include "closures/symbols.hpp"
+#include "closures/process/symbols.hpp"
 #include "closures/tables.hpp"
 #include "gc/memory/chunk_map.hpp"
 #include "verify/readable.hpp"

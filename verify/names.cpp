@@ -4,7 +4,7 @@
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 
-#include "closures/symbols.hpp"
+#include "closures/process/symbols.hpp"
 #include "gc/memory/chunk_map.hpp"
 #include "thunkery/entry.hpp"
 #include "thunkery/verify.hpp"

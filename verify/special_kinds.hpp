@@ -1,7 +1,7 @@
 // Checks the closures that have rules beyond those of their slots.
 #pragma once
 
-#include "closures/side_memory.hpp"
+#include "closures/process/side_memory.hpp"
 #include "verify/slot_checker.hpp"
 #include "verify/stacks.hpp"
 

@@ -1,7 +1,7 @@
 // Checks every stack's frames, and the thunks that they are evaluating.
 #pragma once
 
-#include "closures/side_memory.hpp"
+#include "closures/process/side_memory.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "verify/headers.hpp"
 #include "verify/readable.hpp"

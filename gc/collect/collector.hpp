@@ -1,7 +1,7 @@
 // One collection, from start to end.
 #pragma once
 
-#include "closures/side_memory.hpp"
+#include "closures/process/side_memory.hpp"
 #include "gc/collect/plan.hpp"
 #include "gc/collect/quarantine.hpp"
 #include "gc/collect/survival_model.hpp"

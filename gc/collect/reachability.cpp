@@ -175,7 +175,7 @@ void trace_survivors(HeapCore& heap, const Plan& plan, const BlockList& condemne
   heap.begin(Phase::settle);
   TracingWith careful{heap, context, work, nullptr, check};
   finish_conditional(careful, found);
-  const bool measures = traces_old(plan.extent) && found.ephemerons.examined() != 0;
+  const bool measures = traces_old(plan.extent) && found.ephemerons.a_finalizer_waited();
   const std::size_t reached = measures ? bytes_reached(condemned) : 0;
   const std::size_t due = found.ephemerons.bury_dead_keys(careful);
   // Again, for what the finalizers have resurrected. That holds no finalizer, as all are roots.

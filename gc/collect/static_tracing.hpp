@@ -5,7 +5,7 @@
 #include <atomic>
 #include <mutex>
 
-#include "closures/side_memory.hpp"
+#include "closures/process/side_memory.hpp"
 #include "gc/collect/plan.hpp"
 #include "gc/roots/caf_table.hpp"
 #include "gc/roots/tracing.hpp"

@@ -75,7 +75,7 @@ void Machine::deliver_deferred(Step next) {
   const std::exception_ptr exception = take_deferred(*run_);
   if (next.code != nullptr) {
     using Retry = detail::FrameAccess<RetryFrame>;
-    const Address top = current_->make_room(Retry::bytes, heap_.max_capacity);
+    const Address top = current_->make_room(Retry::bytes, heap_.sizing.max_capacity());
     if (top != 0) {
       Retry::write(top, next.code, next.value);
       registers_.sp = top;

@@ -15,7 +15,7 @@ namespace {
 
 StackCore& create_first_stack(HeapCore& heap) {
   prepare_failures();
-  StackCore* stack = heap.stacks.create_first(heap.max_capacity);
+  StackCore* stack = heap.stacks.create_first(heap.sizing.max_capacity());
   if (stack == nullptr) heap.throw_exhausted(block_size, false);
   // It is a root of every collection, so it belongs in no list.
   stack->is_listed_dirty = true;

@@ -90,7 +90,7 @@ class Machine::Unwinder {
     if (!last) return;
 
     StackSpace& space = machine_.heap_.stacks;
-    const Ceiling ceiling = machine_.heap_.max_capacity;
+    const Ceiling ceiling = machine_.heap_.sizing.max_capacity();
     const std::scoped_lock lock{machine_.heap_.mutex};
     StackCore* frozen = space.create(ceiling);
     if (frozen == nullptr) return;

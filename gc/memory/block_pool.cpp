@@ -5,7 +5,7 @@
 #include <new>
 #include <utility>
 
-#include "closures/address_space.hpp"
+#include "closures/process/address_space.hpp"
 #include "gc/memory/chunk_map.hpp"
 #include "gc/system/annotations.hpp"
 #include "gc/system/cpus.hpp"

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-#include "closures/side_memory.hpp"
+#include "closures/process/side_memory.hpp"
 #include "gc/memory/block.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

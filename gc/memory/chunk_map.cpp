@@ -1,7 +1,7 @@
 #include "gc/memory/chunk_map.hpp"
 
-#include "closures/process_locks.hpp"
-#include "closures/side_memory.hpp"
+#include "closures/process/locks.hpp"
+#include "closures/process/side_memory.hpp"
 
 constinit thk_leaf thk_default_leaf{};
 constinit thk_atomic thk_leaf_distances[THK_LEAF_COUNT]{};  // NOLINT(modernize-avoid-c-arrays)

@@ -72,7 +72,7 @@ THK_EXPORT void thk_leave_slowly(thk_mutator* mutator) noexcept {
 
 THK_EXPORT void thk_reenter_slowly(thk_mutator* mutator) noexcept {
   gc::MutatorCore& core = Mutator::of(mutator).core();
-  core.stop_if_asked(/*is_reentering=*/true);
+  core.stop_if_asked(gc::Arrival::from_outside);
   core.restore_limit();
   if (mutator->leaving_needs_care) core.machine().stack().restore_stack_limits();
 }

@@ -88,7 +88,7 @@ Address MutatorCore::claim_in_nursery(std::size_t bytes) {
 // With company, the pool's lock and counters are mostly in another processor's cache, so a busy
 // mutator takes several blocks at a time.
 Address MutatorCore::take_next_areas(Ceiling ceiling) {
-  count_allocation(0);
+  update_heaps_counter();
   constexpr std::uint64_t most = 8;
   const std::uint64_t share =
       std::min<std::uint64_t>(allocated_, heap_.sizing.nursery_bytes() / lane_.count);
@@ -152,7 +152,7 @@ void MutatorCore::report_use_from_outside(const char* use) {
 Address MutatorCore::grow_stack(std::size_t bytes) {
   const KeptErrno kept;
   require_inside("a Root or a call of the trampoline");
-  const Address top = machine_.stack().make_room(bytes, heap_.max_capacity);
+  const Address top = machine_.stack().make_room(bytes, heap_.sizing.max_capacity());
   if (top == 0) heap_.throw_exhausted(block_size, false);
   return top;
 }
@@ -260,10 +260,10 @@ void MutatorCore::visit_native_stack(NativeStack::Visit visit) {
         attachment_.thread == std::this_thread::get_id() && thk_is_inside(&registers_), visit);
 }
 
-void MutatorCore::stop_if_asked(bool is_reentering) {
+void MutatorCore::stop_if_asked(Arrival arrival) {
   if (!limit().is_due(Reason::stop)) return;
   const KeptErrno kept;
-  heap_.world.park(attachment_, is_reentering);
+  heap_.world.park(attachment_, arrival);
   restore_limit();
 }
 
@@ -302,6 +302,10 @@ void MutatorCore::look_at_poll_event() {
 
 void MutatorCore::count_allocation(std::size_t bytes) {
   allocated_ += bytes;
+  update_heaps_counter();
+}
+
+void MutatorCore::update_heaps_counter() {
   heap_.counters.allocated_bytes += allocated_ - std::exchange(counted_, allocated_);
 }
 
@@ -313,7 +317,7 @@ void MutatorCore::occupy_area() {
 
 void MutatorCore::publish_area() {
   occupy_area();
-  count_allocation(0);
+  update_heaps_counter();
 }
 
 void MutatorCore::give_up_area(Lane lane) {

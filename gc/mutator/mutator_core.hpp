@@ -48,7 +48,7 @@ class MutatorCore {
   /// Async-signal-safe.
   void request(Reason reason) noexcept { limit().request(reason); }
   /// What every check does, and what an interruptible one does.
-  void stop_if_asked(bool is_reentering = false);
+  void stop_if_asked(Arrival arrival = Arrival::from_inside);
   void serve_interrupts();
   /// Only the mutator's own thread may call this, so that a zero is never hidden from it.
   void restore_limit();
@@ -112,7 +112,9 @@ class MutatorCore {
   }
   void collect_if_due();
   void sample(Address start, std::size_t bytes);
+  /// Both require the heap's mutex.
   void count_allocation(std::size_t bytes);
+  void update_heaps_counter();
   void look_at_poll_event();
   [[noreturn, gnu::cold]] void report_use_from_outside(const char* use);
   void show_fresh_memory(Address start, std::size_t bytes);

@@ -20,7 +20,7 @@ using Lifetime = gc::HandleTable::Lifetime;
 
 /// Requires the heap's mutex.
 Value* acquire_slot(gc::HeapCore& heap, Lifetime lifetime) {
-  Value* slot = heap.handles.acquire(lifetime, heap.max_capacity);
+  Value* slot = heap.handles.acquire(lifetime, heap.sizing.max_capacity());
   if (slot == nullptr) heap.throw_exhausted(gc::block_size, false);
   return slot;
 }

@@ -73,7 +73,8 @@ Ref<Resource> detail::new_resource(Mutator& mutator, std::span<Value> /*nothing*
     mutator.core().collect(gc::Extent::major);
     resource = make<Resource>(mutator, data, nullptr);
   }
-  gc::ResourceRecord* record = heap.resources.add(resource, data, release, heap.max_capacity);
+  gc::ResourceRecord* record =
+      heap.resources.add(resource, data, release, heap.sizing.max_capacity());
   if (record == nullptr) heap.throw_exhausted(gc::block_size, false);
   std::move(release_on_failure).Cancel();
   payload_of<Resource>(resource.address()).record = record;
@@ -106,7 +107,7 @@ std::uint64_t identity(Mutator& mutator, Value value) {
   gc::HeapCore& heap = mutator.heap().core();
   const std::scoped_lock lock{heap.mutex};
   if (const auto* known = heap.identities.find(value)) return known->number;
-  const std::uint64_t number = heap.identities.add(value, heap.max_capacity);
+  const std::uint64_t number = heap.identities.add(value, heap.sizing.max_capacity());
   if (number == 0) heap.throw_exhausted(gc::block_size, false);
   return number;
 }

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "closures/side_memory.hpp"
+#include "closures/process/side_memory.hpp"
 #include "gc/memory/block_pool.hpp"
 #include "gc/spaces/extent.hpp"
 #include "gc/threads/native_ranges.hpp"

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "closures/side_memory.hpp"
+#include "closures/process/side_memory.hpp"
 #include "gc/roots/tracing.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "closures/side_memory.hpp"
+#include "closures/process/side_memory.hpp"
 #include "thunkery/roots.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

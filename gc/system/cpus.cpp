@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "closures/process_locks.hpp"
-#include "closures/uncancellable.hpp"
+#include "closures/process/locks.hpp"
+#include "closures/process/uncancellable.hpp"
 #include "gc/system/cgroups.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "closures/process_locks.hpp"
-#include "closures/uncancellable.hpp"
+#include "closures/process/locks.hpp"
+#include "closures/process/uncancellable.hpp"
 #include "gc/options/options.hpp"
 #include "gc/system/cgroups.hpp"
 #include "gc/system/kernel_file.hpp"

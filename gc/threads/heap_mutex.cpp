@@ -3,7 +3,7 @@
 #include <chrono>
 #include <thread>
 
-#include "closures/uncancellable.hpp"
+#include "closures/process/uncancellable.hpp"
 #include "gc/threads/process_fence.hpp"
 #include "gc/threads/spin.hpp"
 

@@ -7,8 +7,8 @@
 #include <thread>
 #include <utility>
 
-#include "closures/side_memory.hpp"
-#include "closures/uncancellable.hpp"
+#include "closures/process/side_memory.hpp"
+#include "closures/process/uncancellable.hpp"
 #include "gc/threads/spin.hpp"
 #include "thunkery/detail/chunk_map.hpp"
 

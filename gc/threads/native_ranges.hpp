@@ -6,7 +6,7 @@
 #include <mutex>
 #include <optional>
 
-#include "closures/side_memory.hpp"
+#include "closures/process/side_memory.hpp"
 #include "thunkery/value.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "closures/side_memory.hpp"
+#include "closures/process/side_memory.hpp"
 #include "gc/threads/native_ranges.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {

@@ -8,7 +8,7 @@
 #include <chrono>
 #include <thread>
 
-#include "closures/uncancellable.hpp"
+#include "closures/process/uncancellable.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 namespace {

@@ -37,8 +37,9 @@ Attachment::Attachment(World& world, MutatorCore& its_mutator, detail::Registers
   if (coroutines != nullptr) native_stack.emplace(*coroutines);
   registers.is_inside.store(1);
   World::Lock lock{world.mutex_};
-  world.wait_for_resumption(lock, nullptr);
+  world.wait_for_resumption(lock, nullptr, Arrival::from_outside);
   id = MutatorId{++world.attachments_so_far_};
+  if (!world.attached_.empty()) world.cpus_ = usable_cpus();
   world.attached_.push_back(this);
 }
 
@@ -55,7 +56,7 @@ bool World::try_stop(Attachment* self) {
   const auto may_go_on = [&] { return parked_ == 0 || is_stopping_; };
   while (!changed_.wait_for(lock, std::chrono::milliseconds{1}, may_go_on)) continue;
   if (is_stopping_) {
-    wait_for_resumption(lock, self);
+    wait_for_resumption(lock, self, Arrival::from_inside);
     return false;
   }
   is_stopping_.store(true, std::memory_order_relaxed);
@@ -78,20 +79,21 @@ void World::resume() {
   if (parked_ != 0) changed_.notify_all();
 }
 
-void World::park(Attachment& self, bool is_reentering) {
+void World::park(Attachment& self, Arrival arrival) {
   Lock lock{mutex_};
-  wait_for_resumption(lock, &self, is_reentering);
+  wait_for_resumption(lock, &self, arrival);
 }
 
-void World::wait_for_resumption(Lock& lock, Attachment* self, bool is_reentering) {
+void World::wait_for_resumption(Lock& lock, Attachment* self, Arrival arrival) {
   if (!is_stopping_) return;
   const Uncancellable uncancellable;
-  if (self != nullptr && self->native_stack && !is_reentering) self->native_stack->save();
+  if (self != nullptr && self->native_stack && arrival == Arrival::from_inside)
+    self->native_stack->save();
   if (self != nullptr) self->registers.is_inside.store(0);
   ++parked_;
   changed_.notify_all();
   // Most minor collections are over by then. Spinning must not take the collector's processor.
-  const std::chrono::microseconds patience{attached_.size() <= usable_cpus() ? 250 : 0};
+  const std::chrono::microseconds patience{attached_.size() <= cpus_ ? 250 : 0};
   lock.unlock();
   spin_until([&] { return !is_stopping_.load(std::memory_order_relaxed); }, patience);
   lock.lock();

@@ -10,8 +10,8 @@
 #include <optional>
 #include <thread>
 
-#include "closures/side_memory.hpp"
-#include "closures/uncancellable.hpp"
+#include "closures/process/side_memory.hpp"
+#include "closures/process/uncancellable.hpp"
 #include "gc/threads/limit.hpp"
 #include "gc/threads/mutator_id.hpp"
 #include "gc/threads/native_stack.hpp"
@@ -44,6 +44,10 @@ class Attachment {
   World& world_;
 };
 
+/// How a thread comes to be parked. One from outside has been counted as stopped already, so a
+/// collector may be reading the copy of its native stack, which must be left as it is.
+enum class Arrival : bool { from_inside, from_outside };
+
 /// A thread counts as stopped when it is outside: in a foreign call, or parked here.
 class World {
  public:
@@ -54,10 +58,8 @@ class World {
   [[nodiscard]] bool try_stop(Attachment* self);
   void resume();
 
-  /// Waits outside until the world is resumed, if it is being stopped. A thread that is coming back
-  /// from a foreign call has been counted as stopped, so a collector may be reading the copy of its
-  /// native stack, which is then left as it is.
-  void park(Attachment& self, bool is_reentering = false);
+  /// Waits outside until the world is resumed, if it is being stopped.
+  void park(Attachment& self, Arrival arrival);
 
   /// Whether the calling thread is the one that has stopped it.
   [[nodiscard]] bool is_stopped_by_caller() const;
@@ -78,7 +80,7 @@ class World {
   friend class Attachment;
   using Lock = std::unique_lock<std::mutex>;
 
-  void wait_for_resumption(Lock& lock, Attachment* self, bool is_reentering = false);
+  void wait_for_resumption(Lock& lock, Attachment* self, Arrival arrival);
   void wait_until_stopped(Lock& lock, const Attachment* self);
   [[nodiscard]] const Attachment* first_running(const Attachment* self) const;
 
@@ -87,6 +89,8 @@ class World {
   std::condition_variable changed_;
   SideVector<Attachment*> attached_;
   std::uintptr_t attachments_so_far_ = 0;
+  /// As the latest thread to join others found.
+  std::size_t cpus_ = 1;
   /// Written under the mutex.
   std::atomic<bool> is_stopping_ = false;
   std::thread::id stopper_;

@@ -42,16 +42,7 @@ std::size_t IdentityTable::sweep(Extent extent) {
       cells_.release(address_of(&record));
     }
   });
-  traces_old(extent) ? cells_.release_empty_blocks() : cells_.trim();
-  if (traces_old(extent) && cells_.is_sparse()) compact();
-  const std::size_t enough = std::bit_ceil(std::max(2 * cells_.in_use(), fewest_buckets));
-  if (traces_old(extent) && enough <= buckets_.size() / 8) {
-    try {
-      resize(enough);
-    } catch (const std::bad_alloc&) {
-      // It stays larger than it need be.
-    }
-  }
+  traces_old(extent) ? shrink() : cells_.trim();
   return examined;
 }
 
@@ -74,21 +65,34 @@ void IdentityTable::unlink(const Record& record) {
   *from = record.next_in_bucket;
 }
 
-void IdentityTable::compact() {
-  std::fill(buckets_.begin(), buckets_.end(), nullptr);
-  cells_.compact([&](auto relocate) {
-    std::exchange(records_, {}).drain([&](Record& record) {
-      Record& moved = *pointer_to<Record>(relocate(address_of(&record)));
-      link(moved);
-      records_.add(moved);
+void IdentityTable::shrink() {
+  cells_.release_empty_blocks();
+  const bool moves_records = cells_.is_sparse();
+  if (moves_records) {
+    cells_.compact([&](auto relocate) {
+      std::exchange(records_, {}).drain([&](Record& record) {
+        records_.add(*pointer_to<Record>(relocate(address_of(&record))));
+      });
     });
-  });
+  }
+  const std::size_t enough = std::bit_ceil(std::max(2 * cells_.in_use(), fewest_buckets));
+  try {
+    if (enough <= buckets_.size() / 8) return resize(enough);
+  } catch (const std::bad_alloc&) {
+    // It stays larger than it need be.
+  }
+  if (moves_records) link_all();
 }
 
 void IdentityTable::resize(std::size_t buckets) {
   SideVector<Record*> fresh(buckets);
   pool_.charge(buckets_.size() * sizeof(void*), buckets * sizeof(void*));
   buckets_ = std::move(fresh);
+  link_all();
+}
+
+void IdentityTable::link_all() {
+  std::fill(buckets_.begin(), buckets_.end(), nullptr);
   records_.for_each([&](Record& record, bool /*is_young*/) { link(record); });
 }
 

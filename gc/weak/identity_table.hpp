@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "closures/side_memory.hpp"
+#include "closures/process/side_memory.hpp"
 #include "gc/memory/cell_pool.hpp"
 #include "gc/weak/watch_list.hpp"
 
@@ -35,12 +35,13 @@ class IdentityTable {
   [[nodiscard]] const CellPool& cells() const { return cells_; }
 
  private:
+  static constexpr std::size_t fewest_buckets = 64;
+
   [[nodiscard]] std::size_t bucket_of(Value closure) const;
   void link(Record& record);
   void unlink(const Record& record);
-  static constexpr std::size_t fewest_buckets = 64;
-
-  void compact();
+  void link_all();
+  void shrink();
   void resize(std::size_t buckets);
 
   BlockPool& pool_;

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "closures/address_space.hpp"
+#include "closures/process/address_space.hpp"
 #include "gc/memory/block_pool.hpp"
 #include "gc/threads/helpers.hpp"
 #include "tests/support/fixture.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "closures/symbols.hpp"
+#include "closures/process/symbols.hpp"
 #include "tests/support/lazy.hpp"
 
 namespace thunkery::test {

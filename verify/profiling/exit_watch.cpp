@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <set>
 
-#include "closures/process_locks.hpp"
+#include "closures/process/locks.hpp"
 #include "gc/heap_core.hpp"
 #include "verify/profiling/profiling.hpp"
 

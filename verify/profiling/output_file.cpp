@@ -11,8 +11,8 @@
 #include <system_error>
 #include <utility>
 
-#include "closures/process_locks.hpp"
-#include "closures/uncancellable.hpp"
+#include "closures/process/locks.hpp"
+#include "closures/process/uncancellable.hpp"
 #include "thunkery/errors.hpp"
 #include "verify/names.hpp"
 

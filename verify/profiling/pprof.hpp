@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "closures/symbols.hpp"
+#include "closures/process/symbols.hpp"
 #include "thunkery/mutator.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::profiling {

@@ -80,9 +80,17 @@ void Signals::handle(int signal, Value behaviour) {
 void Signals::wait_for_input(int descriptor) {
   if (handled_.empty() || descriptor < 0) return;
   pollfd wanted{.fd = descriptor, .events = POLLIN, .revents = 0};
-  do {
+  sigset_t all;
+  sigfillset(&all);
+  for (bool is_over = false; !is_over;) {
     runtime_.serve_interrupts();
-  } while (::poll(&wanted, 1, -1) < 0 && errno == EINTR);
+    // Or a signal that came just before the wait would not end it.
+    sigset_t before;
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    is_over = !is_poll_due(runtime_.mutator) &&
+              (ppoll(&wanted, 1, nullptr, &before) >= 0 || errno != EINTR);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  }
 }
 
 }  // namespace ocamlrun

@@ -12,7 +12,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "closures/address_space.hpp"
+#include "closures/process/address_space.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 

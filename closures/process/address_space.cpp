@@ -1,4 +1,4 @@
-#include "closures/address_space.hpp"
+#include "closures/process/address_space.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <new>
 
-#include "closures/process_locks.hpp"
+#include "closures/process/locks.hpp"
 #include "thunkery/detail/chunk_map.hpp"
 #include "thunkery/errors.hpp"
 

@@ -1,4 +1,4 @@
-#include "closures/process_locks.hpp"
+#include "closures/process/locks.hpp"
 
 #include <pthread.h>
 

@@ -1,4 +1,4 @@
-#include "closures/symbols.hpp"
+#include "closures/process/symbols.hpp"
 
 #include <absl/debugging/symbolize.h>
 #include <absl/strings/str_format.h>
@@ -13,7 +13,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "closures/uncancellable.hpp"
+#include "closures/process/uncancellable.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
