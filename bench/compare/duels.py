@@ -9,9 +9,10 @@ from . import build, lineup
 from .arguments import add_choice, add_rounds, exit_status, log
 from .contender import Contender, Role
 from .lineup import boehm, thunkery
+from .machine import this_machine
 from .rounds import run_rounds
 from .tables import ratio_table
-from .text_report import titled
+from .text_report import footer, titled
 from .workloads import COLLECTOR_BOUND, Workload, resized
 
 BY_NAME = {workload.name: workload for workload in COLLECTOR_BOUND}
@@ -60,6 +61,7 @@ def fight(duels: Sequence[Callable[[], Duel]], rounds: int) -> None:
         comparisons = run_rounds([*duel.ours, duel.rival], duel.workloads, rounds, log)
         for index in range(len(duel.ours)):
             print(titled(ratio_table(comparisons, index, [-1])), end="\n\n", flush=True)
+    print(footer(this_machine(), rounds))
 
 
 def main(argv: Sequence[str]) -> int:

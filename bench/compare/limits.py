@@ -123,7 +123,7 @@ def report(parts: Sequence[Callable[[Trial], Table]], trial: Trial) -> int:
         cells += [cell for row in table.rows for cell in row]
     if any(cell.endswith("*") for cell in cells):
         print("* No checksum is recorded for this size.")
-    print(footer(this_machine(), trial.rounds))
+    print(footer(this_machine(), trial.rounds, trial.scale))
     return 1 if any(cell.startswith(MISSED) for cell in cells) else 0
 
 

@@ -40,7 +40,7 @@ def limited(limit: float) -> Contender:
         return max(LEAST_MAX_HEAP_MIB, math.ceil(limit * live_mib(workload)))
 
     return replace(thunkery(f"--options=max-heap={HEAP}M"), name=f"Thunkery, {limit}x live",
-                   role=Role.LIMITED, first_heap_mib=heap_mib, limit=limit, runs_once=True)
+                   role=Role.LIMITED, first_heap_mib=heap_mib, limit=limit)
 
 
 def ocaml(built: build.Built) -> list[Contender]:
@@ -111,7 +111,7 @@ GROUPS: list[tuple[set[Section], Callable[[], list[Contender]]]] = [
     ({Section.NATIVE}, lambda: [mimalloc()]),
     ({Section.ONE_CORE}, lambda: [pinned(java()), pinned(boehm(GC_NPROCS="1"))]),
     ({Section.PAUSES}, logging_peers),
-    ({Section.HEAP_LIMIT}, lambda: [limited(limit) for limit in LIMITS]),
+    ({Section.HEAP_LIMIT}, lambda: [replace(limited(limit), runs_once=True) for limit in LIMITS]),
     ({Section.HELD_OUT}, lambda: functional(build.ocaml("held_out"), build.ghc("HeldOut"))),
 ]
 

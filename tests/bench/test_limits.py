@@ -1,7 +1,10 @@
+import io
 import unittest
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
+from unittest import mock
 
-from bench.compare.limits import FACTORS, size_row, tight_row
+from bench.compare.limits import FACTORS, main, size_row, tight_row
 from bench.compare.logs import Log
 from bench.compare.measure import Sample
 from bench.compare.results import Result
@@ -36,3 +39,12 @@ class LimitsTest(unittest.TestCase):
         self.assertEqual([scaled(TREES, factor).size for factor in FACTORS], [17, 20, 23])
         self.assertNotIn(None, [scaled(workload, factor).checksum
                                 for workload in COLLECTOR_BOUND for factor in FACTORS])
+
+    def test_the_footer_is_true_of_what_was_run(self) -> None:
+        self.enterContext(mock.patch("bench.compare.build.cmake_program"))
+        self.enterContext(redirect_stderr(io.StringIO()))
+        with (mock.patch("bench.compare.rounds.measure", return_value=result().samples[0]) as run,
+              redirect_stdout(io.StringIO()) as out):
+            self.assertEqual(main(["trees", "--part=tight", "--rounds=3", "--scale=0.5"]), 0)
+        self.assertEqual(run.call_count, 3)
+        self.assertRegex(out.getvalue(), "Rounds: 3 .* A trial at 0.5 ")
