@@ -22,12 +22,10 @@ void make_all_old(Mutator& mutator) {
   collect(mutator, Collection::minor);
 }
 
-/// Times `write(Ref<Array>, Value)` on an old array and a young value.
-void write_to_old(Mutator& mutator, size_t n, thk_timer* timer, auto write) {
+Ref<Array> old_array(Mutator& mutator, size_t n) {
   const Root array{mutator, make_array(mutator, n)};
   make_all_old(mutator);
-  const Value young = new_cell(mutator);
-  REPEAT(timer) write(array.get(), young);
+  return array;
 }
 
 [[gnu::noinline]] void nest_roots(Mutator& mutator, size_t depth) {
@@ -144,23 +142,22 @@ FEATURE(blank) {
 FEATURE(array) { REPEAT(timer) make_array(mutator, n); }
 
 FEATURE(array_store) {
+  const Root old{mutator, old_array(mutator, n)};
+  const Value young = new_cell(mutator);
   size_t index = 0;
-  write_to_old(mutator, n, timer, [&](Ref<Array> old, Value young) {
-    store(mutator, old, index = (index + 7919) & (n - 1), young);
-  });
+  REPEAT(timer) store(mutator, old.get(), index = (index + 7919) & (n - 1), young);
 }
 
 FEATURE(array_fill) {
-  write_to_old(mutator, n, timer,
-               [&](Ref<Array> old, Value young) { fill(mutator, old, 0, n, young); });
+  const Root old{mutator, old_array(mutator, n)};
+  const Value young = new_cell(mutator);
+  REPEAT(timer) fill(mutator, old.get(), 0, n, young);
 }
 
 FEATURE(array_copy) {
-  std::vector<Value> source;
-  write_to_old(mutator, n, timer, [&](Ref<Array> old, Value young) {
-    if (source.empty()) source.assign(n, young);
-    copy(mutator, old, 0, source);
-  });
+  const Root old{mutator, old_array(mutator, n)};
+  const std::vector<Value> source(n, new_cell(mutator));
+  REPEAT(timer) copy(mutator, old.get(), 0, source);
 }
 
 FEATURE(pinned_bytes) { REPEAT(timer) make_raw_array<char>(mutator, n, Placement::pinned); }
