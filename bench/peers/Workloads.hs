@@ -1,6 +1,6 @@
 {-# LANGUAGE BangPatterns #-}
 {-# OPTIONS_GHC -fno-cse -fno-full-laziness #-}
--- The reference workloads in Haskell. docs/benchmarks.md defines them. Usage: workloads NAME SIZE
+-- The reference workloads in Haskell. workloads.ml defines them. Usage: workloads NAME SIZE
 module Main (main) where
 
 import Control.Monad (foldM)

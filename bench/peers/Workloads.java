@@ -1,4 +1,4 @@
-// The reference workloads in Java. docs/benchmarks.md defines them. Usage: Workloads NAME SIZE
+// The reference workloads in Java. workloads.ml defines them. Usage: Workloads NAME SIZE
 import java.util.function.Supplier;
 
 public final class Workloads {

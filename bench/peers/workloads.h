@@ -1,4 +1,4 @@
-// The reference workloads in C++, over a memory policy. docs/benchmarks.md defines them.
+// The reference workloads in C++, over a memory policy. workloads.ml defines them.
 //
 // Each function allocates what its namesake in workloads.ml does, and calls Memory::release on an
 // object as it reads it for the last time. A collector's release does nothing.

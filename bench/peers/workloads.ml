@@ -1,5 +1,4 @@
-(* The reference workloads in OCaml. docs/benchmarks.md defines them.
-   Usage: workloads NAME SIZE *)
+(* The reference workloads in OCaml, which defines them. Usage: workloads NAME SIZE *)
 
 let next s = s * 48271 mod 2147483647
 let mix acc x = (acc * 31 + x) mod 1000000007

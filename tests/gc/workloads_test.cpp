@@ -42,9 +42,7 @@ const std::vector<Case> cases{
      "conservative,"},
 };
 
-void PrintTo(const Case& workload, std::ostream* out) {
-  *out << workload.name;
-}  // NOLINT(readability-identifier-naming)
+void PrintTo(const Case& workload, std::ostream* out) { *out << workload.name; }
 
 class WorkloadTest : public testing::TestWithParam<Case> {
   void TearDown() override { thk_set_error_handler(nullptr, nullptr); }

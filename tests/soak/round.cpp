@@ -48,8 +48,8 @@ struct Member {
   std::deque<Mortal> mortals;
 };
 
-/// Ticks land on any of the crowd, but not on a thread that is starting, ending or joining: one
-/// that was joining has hung there under ThreadSanitizer, with no mutator left.
+/// Ticks land on any of the crowd, but not on a thread that is starting, ending or joining, where
+/// one can hang ThreadSanitizer.
 void mask_ticks(int how) {
   sigset_t ticks;
   sigemptyset(&ticks);

@@ -100,6 +100,7 @@ class RingTest : public RaceTest {
   std::function<Step(Mutator&)> inner_script;
   std::function<Step(Mutator&)> outer_script = [&](Mutator& own) {
     phase = 2;
+    // So that the other thread is most often the first to wait. Either order must pass.
     foreign_call(own, [] { std::this_thread::sleep_for(std::chrono::milliseconds{20}); });
     push_handler(own, make<Evaluate>(own));  // so that `outer` is not merely `inner`
     return evaluate(own, inner);
