@@ -15,10 +15,6 @@ extern "C" bool hand_copied_sees_a_request(thk_mutator*);
 namespace thunkery::test {
 namespace {
 
-auto refusal_naming(const std::string& text) {
-  return ThrowsMessage<std::invalid_argument>(HasSubstr(text));
-}
-
 TEST(Abi, TheHeaderAndTheJsonAreThoseOfTheTarget) {
   static_assert(THK_ABI_WORD_SIZE == word_size && THK_ABI_SIZEOF_LONG == sizeof(long));
   static_assert(THK_ABI_MUTATOR_SP == offsetof(thk_mutator, sp));
@@ -33,18 +29,20 @@ TEST(Abi, TheHeaderAndTheJsonAreThoseOfTheTarget) {
 
 TEST(Abi, EachFieldThatDiffersIsNamed) {
   EXPECT_NO_THROW(check_abi(" MUTATOR_HP=0,\r\nkind_constructor=1 "));
-  EXPECT_THAT(
-      [] { check_abi("word_size=2 mutator_hp=0 tag_bits=9"); },
-      AllOf(refusal_naming("word_size is 2 in the code"), refusal_naming("; tag_bits is 9")));
-  EXPECT_THAT([] { check_abi("mutator_r15=8"); }, refusal_naming("has no mutator_r15"));
-  EXPECT_THAT([] { check_abi("word_size"); }, refusal_naming("not NAME=NUMBER"));
-  EXPECT_THAT([] { check_abi(" "); }, refusal_naming("empty"));
+  EXPECT_THAT([] { check_abi("word_size=2 mutator_hp=0 tag_bits=9"); },
+              AllOf(throws<std::invalid_argument>("word_size is 2 in the code"),
+                    throws<std::invalid_argument>("; tag_bits is 9")));
+  EXPECT_THAT([] { check_abi("mutator_r15=8"); },
+              throws<std::invalid_argument>("has no mutator_r15"));
+  EXPECT_THAT([] { check_abi("word_size"); }, throws<std::invalid_argument>("not NAME=NUMBER"));
+  EXPECT_THAT([] { check_abi(" "); }, throws<std::invalid_argument>("empty"));
 }
 
 TEST(Abi, TheOffsetThatInventedASignalIsRefusedBeforeItIsUsed) {
   EXPECT_THAT([] { check_abi(hand_copied_fingerprint); },
-              refusal_naming("mutator_limit_mask is 200 in the code, and " +
-                             std::to_string(THK_ABI_MUTATOR_LIMIT_MASK) + " in the library"));
+              throws<std::invalid_argument>("mutator_limit_mask is 200 in the code, and " +
+                                            std::to_string(THK_ABI_MUTATOR_LIMIT_MASK) +
+                                            " in the library"));
 #ifdef __x86_64__
   // What the check prevents. The mutator has zeros after it, as the runtime's state had counts.
   Heap heap{options_from("")};

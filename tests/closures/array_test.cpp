@@ -49,9 +49,8 @@ TEST_F(ArrayTest, CopyHandlesOverlapInBothDirections) {
 
 TEST_F(ArrayTest, WritesOutOfRangeAreRefusedWhole) {
   const Ref<Array> array = counting(3);
-  EXPECT_THAT(
-      [&] { store(mutator, array, 3, Value{}); },
-      ThrowsMessage<std::out_of_range>(HasSubstr("index 3 is outside an array of length 3")));
+  EXPECT_THAT([&] { store(mutator, array, 3, Value{}); },
+              throws<std::out_of_range>("index 3 is outside an array of length 3"));
   EXPECT_THROW(static_cast<void>(array->at(3)), std::out_of_range);
   EXPECT_THROW(fill(mutator, array, 2, 2, Value{}), std::out_of_range);
   EXPECT_THROW(fill(mutator, array, 2, SIZE_MAX, Value{}), std::out_of_range);
@@ -88,7 +87,7 @@ TEST_F(ArrayTest, LengthsWhoseSizeWrapsAroundAreRefused) {
   for (const std::size_t length : {SIZE_MAX, SIZE_MAX - 1, SIZE_MAX / word_size + 1,
                                    SIZE_MAX / 8 + 2, word_max, word_max / word_size + 1}) {
     EXPECT_THAT([&] { make_array(mutator, length); },
-                ThrowsMessage<std::length_error>(HasSubstr(std::to_string(length))));
+                throws<std::length_error>(std::to_string(length)));
     EXPECT_THROW(make_raw_array<double>(mutator, length), std::length_error);
   }
   EXPECT_THROW(make_raw_array<char>(mutator, SIZE_MAX - 3), std::length_error);
@@ -100,7 +99,7 @@ TEST_F(ArrayTest, LengthsWhoseSizeWrapsAroundAreRefused) {
 TEST_F(ArrayTest, ALengthThatNoMachineCouldHoldIsExhaustion) {
   if (word_size < 8) GTEST_SKIP() << "every allowed length may fit";
   EXPECT_THAT([&] { make_raw_array<char>(mutator, max_array_bytes); },
-              ThrowsMessage<HeapExhausted>(HasSubstr("under the default max-heap")));
+              throws<HeapExhausted>("under the default max-heap"));
   // A request that was refused must not count as live data, or majors would never come.
   for (int i = 0; i < 20'000; ++i) make_raw_array<char>(mutator, 10'000, Placement::pinned);
   EXPECT_LE(statistics().peak_footprint_bytes, 32 * mib);

@@ -139,17 +139,15 @@ TEST(BigInteger, ReadsTextAsPeopleTypeItEvenFromTheHeap) {
 TEST(BigInteger, BadInputIsNamed) {
   Runtime runtime;
   Mutator& mutator = runtime.mutator;
-  const auto refused = [](const char* text) {
-    return ThrowsMessage<std::invalid_argument>(HasSubstr(text));
-  };
   EXPECT_THAT([&] { big::parse(mutator, " 12a"); },
-              refused("'a', at offset 3, is not a digit in base 10"));
-  EXPECT_THAT([&] { big::parse(mutator, "1\n2"); }, refused(R"('\n')"));
-  EXPECT_THAT([&] { big::parse(mutator, " - "); }, refused("at least one digit"));
-  EXPECT_THAT([&] { big::parse(mutator, "1", 37); }, refused("not 37"));
-  EXPECT_THAT([&] { big::to_string(Value{}, 1); }, refused("not 1"));
+              throws<std::invalid_argument>("'a', at offset 3, is not a digit in base 10"));
+  EXPECT_THAT([&] { big::parse(mutator, "1\n2"); }, throws<std::invalid_argument>(R"('\n')"));
+  EXPECT_THAT([&] { big::parse(mutator, " - "); },
+              throws<std::invalid_argument>("at least one digit"));
+  EXPECT_THAT([&] { big::parse(mutator, "1", 37); }, throws<std::invalid_argument>("not 37"));
+  EXPECT_THAT([&] { big::to_string(Value{}, 1); }, throws<std::invalid_argument>("not 1"));
   EXPECT_THAT([&] { big::add(mutator, runtime.cons(1), Value{}); },
-              refused("Cons is not an integer"));
+              throws<std::invalid_argument>("Cons is not an integer"));
   EXPECT_FALSE(big::is_integer(runtime.cons(1)));
   EXPECT_THROW(big::quot(mutator, Value::integer(1), Value::integer(0)), std::domain_error);
   EXPECT_THROW(big::mod(mutator, big::from_uint64(mutator, UINT64_MAX), Value::integer(0)),

@@ -62,9 +62,9 @@ TEST_F(BlankTest, TheVerifierNamesAFieldThatWasNotWritten) {
 
 TEST_F(BlankTest, AWrongSizeOrKindIsRefused) {
   EXPECT_THAT([&] { make_blank(mutator, pair, 3); },
-              ThrowsMessage<std::invalid_argument>(HasSubstr("Pair has 2 payload words, not 3")));
+              throws<std::invalid_argument>("Pair has 2 payload words, not 3"));
   EXPECT_THAT([&] { make_blank(mutator, info_of<Ephemeron>(), 4); },
-              ThrowsMessage<std::invalid_argument>(HasSubstr("is neither")));
+              throws<std::invalid_argument>("is neither"));
 }
 
 TEST_F(BlankTest, APollIsDueUntilItIsServed) {

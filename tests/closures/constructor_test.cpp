@@ -175,7 +175,7 @@ TEST(Reservation, OneThatOutlivesASafePointHarmsNothingAndCannotBeUsed) {
     runtime.minor();
     list = range(runtime.mutator, 1, 1000);
     EXPECT_THAT([&] { room.make<Cons>(1, List{}); },
-                ThrowsMessage<std::logic_error>(HasSubstr("after another allocation")));
+                throws<std::logic_error>("after another allocation"));
   }
   EXPECT_EQ(sum(list), sum_to(1000));
   EXPECT_EQ(runtime.violations(), "");
@@ -192,7 +192,7 @@ TEST_F(ConstructorTest, AStoreIntoWhatIsNotInTheHeapSaysWhy) {
   const List stale = cons(1);
   minor();
   EXPECT_THAT([&] { store_slot(mutator, stale, stale->tail, Value{}); },
-              ThrowsMessage<std::logic_error>(HasSubstr("it is stale")));
+              throws<std::logic_error>("it is stale"));
 }
 
 }  // namespace

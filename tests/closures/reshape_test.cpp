@@ -17,7 +17,7 @@ class ReshapeTest : public CorruptionTest {
   }
   void expect_refusal(Value closure, Info info, const char* reason) {
     EXPECT_THAT([&] { change_constructor(mutator, closure, info); },
-                ThrowsMessage<std::invalid_argument>(HasSubstr(reason)));
+                throws<std::invalid_argument>(reason));
   }
 };
 
@@ -111,15 +111,14 @@ TEST_F(ReshapeTest, AChangeThatWouldCorruptTheHeapIsRefused) {
   expect_refusal(Value{}, changeable(1, {.values = 2}), "an immediate cannot become");
   EXPECT_THAT(
       [&] { change_constructor(mutator, make_static_copy(*pair.closure()), changeable(1, {})); },
-      ThrowsMessage<std::logic_error>(HasSubstr("static")));
+      throws<std::logic_error>("static"));
 }
 
 TEST_F(ReshapeTest, OnlyWhatIsLongEnoughShrinks) {
   EXPECT_THROW(shrink(mutator, make_array(mutator, 2), 3), std::out_of_range);
-  EXPECT_THAT([&] { shrink(mutator, cons(1), 1); },
-              ThrowsMessage<std::invalid_argument>(HasSubstr("has no length")));
+  EXPECT_THAT([&] { shrink(mutator, cons(1), 1); }, throws<std::invalid_argument>("has no length"));
   EXPECT_THAT([&] { shrink(mutator, make_static_bytes("text"), 1); },
-              ThrowsMessage<std::logic_error>(HasSubstr("static")));
+              throws<std::logic_error>("static"));
 }
 
 }  // namespace

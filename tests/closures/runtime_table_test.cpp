@@ -104,9 +104,8 @@ TEST_F(RuntimeTableTest, MisuseIsNamed) {
   const Info info = make_table({.name = "Two", .layout = PointersFirst{2, 1}});
   std::array<Value, 3> three;
   EXPECT_THAT([&] { make_closure(mutator, info, three); },
-              ThrowsMessage<std::invalid_argument>(HasSubstr("Two takes 2 values")));
-  EXPECT_THAT([&] { field(cons(1), 0); },
-              ThrowsMessage<std::out_of_range>(HasSubstr("Cons has no field 0")));
+              throws<std::invalid_argument>("Two takes 2 values"));
+  EXPECT_THAT([&] { field(cons(1), 0); }, throws<std::out_of_range>("Cons has no field 0"));
   EXPECT_THROW(field(cons(1), 2), std::out_of_range);
   EXPECT_THROW(field(Value{}, 0), std::out_of_range);
   EXPECT_THROW(make_closure(mutator, info_of<detail::RootFrame>(), std::span{three}.first(1)),
@@ -117,7 +116,7 @@ TEST_F(RuntimeTableTest, MisuseIsNamed) {
       [&] {
         make_closure(mutator, info_of<Cell>(), {in_heap->fields(), 1});
       },
-      ThrowsMessage<std::invalid_argument>(HasSubstr("lies in a heap")));
+      throws<std::invalid_argument>("lies in a heap"));
 }
 
 TEST(RuntimeTable, LimitsAreRefused) {
@@ -126,7 +125,7 @@ TEST(RuntimeTable, LimitsAreRefused) {
       [] {
         make_table({.name = "Wide", .layout = PointersFirst{65'534, 1}});
       },
-      ThrowsMessage<std::invalid_argument>(HasSubstr("Wide has more than 65534")));
+      throws<std::invalid_argument>("Wide has more than 65534"));
   EXPECT_THROW(make_table({.name = "Wrap", .layout = PointersFirst{2, SIZE_MAX}}),
                std::invalid_argument);
   EXPECT_THROW(make_table({.name = "Late", .layout = PointersFirst{}, .index = 65'536}),

@@ -44,13 +44,12 @@ TEST_F(StaticTest, BytesAndDoublesAreAligned) {
 
 TEST_F(StaticTest, CannotPointIntoAHeap) {
   EXPECT_THAT([&] { make_static<Cons>(0, cons(1)); },
-              ThrowsMessage<std::invalid_argument>(HasSubstr("field 1 of a static Cons")));
+              throws<std::invalid_argument>("field 1 of a static Cons"));
 }
 
 TEST_F(StaticTest, CannotBeWritten) {
   const auto array = make_static_copy(*make_array(mutator, 2).closure()).as<Array>();
-  const auto immutable =
-      ThrowsMessage<std::logic_error>(HasSubstr("static closures are immutable"));
+  const auto immutable = throws<std::logic_error>("static closures are immutable");
   EXPECT_THAT([&] { store(mutator, static_primes, &Cons::tail, List{}); }, immutable);
   EXPECT_THAT([&] { store(mutator, static_primes, &Cons::head, 0); }, immutable);
   EXPECT_THAT([&] { store(mutator, array, 0, Value{}); }, immutable);

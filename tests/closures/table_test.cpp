@@ -66,7 +66,7 @@ TEST(Table, OneThatIsNotBeforeItsCodeIsRefusedByName) {
         detail::register_expected(detail::table_end<Twin>(), detail::description<Doubler>,
                                   "Doubler");
       },
-      ThrowsMessage<std::invalid_argument>(HasSubstr("table of Doubler is not directly before")));
+      throws<std::invalid_argument>("table of Doubler is not directly before"));
 }
 
 TEST(Table, OneInCodeThatCannotBeReadIsRefusedWithTheCure) {
@@ -74,7 +74,7 @@ TEST(Table, OneInCodeThatCannotBeReadIsRefusedWithTheCure) {
   void* page = mmap(nullptr, 64, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   const void* end = static_cast<char*>(page) + 32;
   const auto names_the_cure =
-      ThrowsMessage<std::invalid_argument>(HasSubstr("execute-only, use the `separate` variant"));
+      throws<std::invalid_argument>("execute-only, use the `separate` variant");
   EXPECT_THAT([&] { register_table(end); }, names_the_cure);
   EXPECT_THAT([&] { detail::register_expected(end, detail::description<Doubler>, "Doubler"); },
               names_the_cure);
@@ -111,8 +111,7 @@ TEST(Table, EveryInconsistencyIsRefused) {
   for (const auto& [message, spoil] : faults) {
     Data data = detail::data_table<Cons>;
     spoil(data);
-    EXPECT_THAT([&] { register_table(data.end()); },
-                ThrowsMessage<std::invalid_argument>(HasSubstr(message)));
+    EXPECT_THAT([&] { register_table(data.end()); }, throws<std::invalid_argument>(message));
   }
   EXPECT_THROW(register_table(nullptr), std::invalid_argument);
 }

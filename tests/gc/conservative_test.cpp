@@ -262,8 +262,7 @@ TEST(Conservative, ASuspendedStackKeepsWhatOnlyItRefersToWhicheverIsRunning) {
 TEST(Conservative, CollectingOnAStackThatIsNotRegisteredIsRefused) {
   Runtime runtime{"conservative"};
   const Fiber coroutine{[&] {
-    EXPECT_THAT([&] { runtime.minor(); },
-                ThrowsMessage<std::logic_error>(HasSubstr("ConservativeRoots")));
+    EXPECT_THAT([&] { runtime.minor(); }, throws<std::logic_error>("ConservativeRoots"));
   }};
   coroutine.resume();
   EXPECT_EQ(runtime.statistics().collections(), 0U);

@@ -77,8 +77,7 @@ TEST_P(LazinessTest, ABadSelectorIsLeftToFailWhenForced) {
   const Root raw_field{mutator, make_selector(mutator, cons(1), 0)};
   const Root immediate{mutator, make_selector(mutator, integer(1), 0)};
   major();
-  EXPECT_THAT([&] { force(mutator, raw_field); },
-              ThrowsMessage<std::out_of_range>(HasSubstr("Cons has no field 0")));
+  EXPECT_THAT([&] { force(mutator, raw_field); }, throws<std::out_of_range>("Cons has no field 0"));
   EXPECT_THROW(force(mutator, immediate), std::out_of_range);
   EXPECT_THROW(make_selector(mutator, Value{}, 70'000), std::out_of_range);
 }

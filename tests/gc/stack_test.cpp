@@ -195,15 +195,12 @@ TEST_F(StackTest, PopFindsItsFrameWhereverASegmentEnds) {
 }
 
 TEST_F(StackTest, PoppingTheWrongFrameIsRefused) {
-  const auto refused = [](const char* text) {
-    return ThrowsMessage<std::logic_error>(HasSubstr(text));
-  };
   run(mutator, [&] {
     push<Nest>(mutator, 0);
     EXPECT_THAT([&] { pop<Again>(mutator); },
-                refused("cannot pop Again, because the top frame is Nest"));
+                throws<std::logic_error>("cannot pop Again, because the top frame is Nest"));
     const Root<> in_the_way{mutator};
-    EXPECT_THAT([&] { pop<Nest>(mutator); }, refused("a live Root"));
+    EXPECT_THAT([&] { pop<Nest>(mutator); }, throws<std::logic_error>("a live Root"));
     return return_value(mutator, Value{});
   });
 }

@@ -175,8 +175,7 @@ TEST(Exhaustion, ThunksResumeWhereTheyStoppedOnceThereIsRoom) {
     const Root list{runtime.mutator, make<Upto>(runtime.mutator, 1, length, max_integer, &started)};
     Root ballast{runtime.mutator, fill_all_but(runtime.mutator, spare / 2)};
     for (int attempt = 0; attempt < 12; ++attempt) {
-      ASSERT_THAT([&] { force(runtime.mutator, list); },
-                  ThrowsMessage<HeapExhausted>(HasSubstr("max-heap")));
+      ASSERT_THAT([&] { force(runtime.mutator, list); }, throws<HeapExhausted>("max-heap"));
     }
     ballast = List{};
     EXPECT_EQ(sum(force(runtime.mutator, list).as<Cons>()), sum_to(length));
@@ -223,7 +222,7 @@ TEST(Exhaustion, AStepThatCannotEndLeavesItsThunkRaisingAgain) {
                    })};
   EXPECT_THROW(force(runtime.mutator, thunk), HeapExhausted);
   EXPECT_THAT([&] { force(runtime.mutator, thunk); },
-              ThrowsMessage<HeapExhausted>(HasSubstr("could not be resumed")));
+              throws<HeapExhausted>("could not be resumed"));
 }
 
 TEST(Exhaustion, AHandlerFrameCatchesItAndHasRoomToGoOn) {

@@ -208,7 +208,7 @@ TEST_P(CafTest, OnlyAThunkThatHasNotStartedCanBeMadeOne) {
   EXPECT_EQ(force(mutator, caf).as<Stream>()->head, 0);
   const Value weak = make_weak(mutator, Value{});
   EXPECT_THAT([&] { make_static_copy(*weak.closure()); },
-              ThrowsMessage<std::invalid_argument>(HasSubstr("Ephemeron cannot be static")));
+              throws<std::invalid_argument>("Ephemeron cannot be static"));
 }
 
 TEST(Caf, EachHeapHasItsOwnValue) {

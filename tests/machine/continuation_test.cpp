@@ -36,8 +36,6 @@ Ref<Stack> counter(Mutator& mutator) {
   return make_stack(mutator, start);
 }
 
-auto refused(const char* text) { return ThrowsMessage<std::logic_error>(HasSubstr(text)); }
-
 class ContinuationTest : public LazyTest {
  protected:
   /// A thunk that suspends, and is then ten more than the value that it is resumed with.
@@ -67,7 +65,7 @@ TEST_P(ContinuationTest, AGeneratorKeepsItsFramesBetweenResumptions) {
   }
   EXPECT_EQ(sum(resume(mutator, generator, integer(0)).as<Cons>()), 400);
   EXPECT_EQ(status(generator), StackStatus::finished);
-  EXPECT_THAT([&] { resume(mutator, generator, Value{}); }, refused("finished"));
+  EXPECT_THAT([&] { resume(mutator, generator, Value{}); }, throws<std::logic_error>("finished"));
 }
 
 TEST_P(ContinuationTest, StacksSwitchToEachOtherDirectly) {
@@ -108,14 +106,15 @@ TEST_P(ContinuationTest, AnUncaughtExceptionFinishesItAndGoesOnInTheResumer) {
 }
 
 TEST_P(ContinuationTest, ANativeCallCannotBeCaptured) {
-  EXPECT_THAT([&] { force(mutator, pausing()); }, refused("cannot be suspended"));
+  EXPECT_THAT([&] { force(mutator, pausing()); }, throws<std::logic_error>("cannot be suspended"));
   const Root first{mutator, current_stack(mutator)};
   const Root nested{mutator, stack([&](Value value) {
                       return give(run(mutator, [&] { return switch_to(mutator, first, value); }));
                     })};
-  EXPECT_THAT([&] { resume(mutator, nested, Value{}); }, refused("has to return first"));
-  EXPECT_THAT([&] { resume(mutator, first, Value{}); }, refused("it is running"));
-  EXPECT_THAT([&] { drop(mutator, first); }, refused("it is running"));
+  EXPECT_THAT([&] { resume(mutator, nested, Value{}); },
+              throws<std::logic_error>("has to return first"));
+  EXPECT_THAT([&] { resume(mutator, first, Value{}); }, throws<std::logic_error>("it is running"));
+  EXPECT_THAT([&] { drop(mutator, first); }, throws<std::logic_error>("it is running"));
   EXPECT_THROW(resume(mutator, Ref<Stack>{}, Value{}), std::invalid_argument);
 }
 
@@ -130,8 +129,7 @@ TEST_P(ContinuationTest, ForcingTheThunkOfASuspendedStackIsADeadlockThatCanBeRet
   const Root thunk{mutator, pausing()};
   const Root owner{mutator, paused_in(thunk)};
   const Root waiter{mutator, successors(1, thunk)};
-  EXPECT_THAT([&] { force(mutator, waiter); },
-              ThrowsMessage<DeadlockError>(HasSubstr("wait handler")));
+  EXPECT_THAT([&] { force(mutator, waiter); }, throws<DeadlockError>("wait handler"));
   EXPECT_EQ(resume(mutator, owner, integer(5)), integer(115));
   EXPECT_EQ(force_integer(waiter), 16);
 }

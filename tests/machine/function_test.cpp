@@ -127,26 +127,27 @@ TEST_P(FunctionTest, OverApplicationWorksWhereverASegmentEnds) {
 }
 
 TEST_P(FunctionTest, MisuseIsNamed) {
-  const auto refused = [](const char* text) {
-    return ThrowsMessage<std::invalid_argument>(HasSubstr(text));
-  };
-  EXPECT_THAT([&] { apply(mutator, cons(1), Value{}); }, refused("Cons is not a function"));
+  EXPECT_THAT([&] { apply(mutator, cons(1), Value{}); },
+              throws<std::invalid_argument>("Cons is not a function"));
   EXPECT_THAT([&] { apply(mutator, cons(1), Value{}); },
               ThrowsMessage<std::invalid_argument>(testing::EndsWith("given 1 argument")));
   EXPECT_THAT([&] { apply(mutator, integer(1), Value{}); },
-              refused("an immediate is not a function"));
+              throws<std::invalid_argument>("an immediate is not a function"));
   EXPECT_THAT([&] { apply(mutator, digits(), Value{}, Value{}, Value{}, Value{}); },
-              refused("not a function"));
-  EXPECT_THAT([&] { apply(mutator, function(0, {}), Value{}); }, refused("arity of Lambda is 0"));
+              throws<std::invalid_argument>("not a function"));
+  EXPECT_THAT([&] { apply(mutator, function(0, {}), Value{}); },
+              throws<std::invalid_argument>("arity of Lambda is 0"));
   std::vector<Value> too_many(max_arguments + 1);
-  EXPECT_THAT([&] { apply(mutator, digits(), too_many); }, refused("not 1025"));
-  EXPECT_THAT([&] { apply(mutator, digits(), std::span<Value>{}); }, refused("not 0"));
+  EXPECT_THAT([&] { apply(mutator, digits(), too_many); },
+              throws<std::invalid_argument>("not 1025"));
+  EXPECT_THAT([&] { apply(mutator, digits(), std::span<Value>{}); },
+              throws<std::invalid_argument>("not 0"));
   const Value array = make_array(mutator, 3);
   EXPECT_THAT(
       [&] {
         apply(mutator, Value{}, std::span{array.closure()->fields(), 3});
       },
-      refused("lies in a heap"));
+      throws<std::invalid_argument>("lies in a heap"));
 }
 
 TEST_P(FunctionTest, ApplyDoesNotKeepItsArgumentsAlive) {

@@ -110,7 +110,7 @@ TEST_P(ThunkTest, OneThatNeedsItselfRaisesLoop) {
     self = hand_written
                ? by_hand([&](Value /*held*/) { return force(mutator, self); })
                : stepping([&](Value /*held*/) { return evaluate(mutator, successors(3, self)); });
-    EXPECT_THAT([&] { force(mutator, self); }, ThrowsMessage<LoopError>(HasSubstr("loop")));
+    EXPECT_THAT([&] { force(mutator, self); }, throws<LoopError>("loop"));
     EXPECT_THROW(force(mutator, self), LoopError);
   }
 }
@@ -127,16 +127,14 @@ TEST_P(ThunkTest, ALoopInTailPositionIsCaughtByAHandlerFrame) {
 
 TEST_P(ThunkTest, CannotBePinnedReadOrBuiltAsAConstructor) {
   const Value thunk = make<From>(mutator, 1);
-  EXPECT_THAT([&] { Pin(heap, thunk); },
-              ThrowsMessage<std::invalid_argument>(HasSubstr("the thunk From")));
+  EXPECT_THAT([&] { Pin(heap, thunk); }, throws<std::invalid_argument>("the thunk From"));
   EXPECT_THROW(field(thunk, 0), std::out_of_range);
   EXPECT_THROW(make_closure(mutator, info_of<From>(), {}), std::invalid_argument);
 }
 
 TEST_P(ThunkTest, AStepWithNoCodeIsAnErrorThatLeavesItValid) {
   const Root thunk{mutator, stepping([](Value held) { return Step{nullptr, held}; })};
-  EXPECT_THAT([&] { force(mutator, thunk); },
-              ThrowsMessage<std::logic_error>(HasSubstr("no code")));
+  EXPECT_THAT([&] { force(mutator, thunk); }, throws<std::logic_error>("no code"));
   EXPECT_THROW(force(mutator, thunk), std::logic_error);
 }
 
@@ -188,7 +186,7 @@ TEST(Thunk, ReentrantForceThatWouldOverflowRaisesAndCanBeDoneInParts) {
       store(runtime.mutator, chain, i, next);
     }
     EXPECT_THAT([&] { force(runtime.mutator, chain->at(depth)); },
-                ThrowsMessage<StackOverflow>(HasSubstr("native stack")));
+                throws<StackOverflow>("native stack"));
     EXPECT_EQ(runtime.violations(), "");
     for (std::size_t i = 0; i <= depth; i += 100) {
       ASSERT_EQ(runtime.force_integer(chain->at(i)), static_cast<Int>(i));

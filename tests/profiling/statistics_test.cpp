@@ -103,7 +103,7 @@ TEST(OutputFiles, OneThatCannotBeWrittenIsRefusedAtTheStart) {
                 ThrowsMessage<OptionError>(AllOf(HasSubstr(std::string{option} + " cannot write"),
                                                  HasSubstr("missing/file\": No such file"))));
     EXPECT_THAT([&] { const Runtime runtime{folder.option(option, "")}; },
-                ThrowsMessage<OptionError>(HasSubstr("Is a directory")));
+                throws<OptionError>("Is a directory"));
   }
 }
 

@@ -43,6 +43,12 @@ inline std::string symbol(const char* name) {
   return is_emulated || is_execute_only ? "thunkery-tests" : name;
 }
 
+/// Matches a function that throws an `Error` with `part` in its message.
+template <class Error>
+auto throws(const std::string& part) {
+  return ThrowsMessage<Error>(HasSubstr(part));
+}
+
 inline Options options_from(std::string_view text) {
   return Options{.use_environment = false}.with(text);
 }

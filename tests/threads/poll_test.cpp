@@ -54,7 +54,7 @@ TEST_P(PollTest, TheHandlerAndTheFrequencyCanBeSetQueriedAndRemoved) {
   EXPECT_EQ(runs, 1);
   for (const std::int64_t bad : {0, -1}) {
     EXPECT_THAT([&] { mutator.set_poll_frequency(bad); },
-                ThrowsMessage<std::invalid_argument>(HasSubstr("positive number of bytes")));
+                throws<std::invalid_argument>("positive number of bytes"));
   }
   EXPECT_EQ(mutator.poll_frequency(), 4096);
   mutator.set_poll_handler({});
@@ -202,7 +202,7 @@ TEST_P(PollTest, WhatItThrowsIsRaisedAsynchronouslyInTheInterruptedStack) {
   mutator.set_poll_handler(
       [](Mutator& /*mutator*/, Ref<Stack> /*interrupted*/) { return Ref<Stack>{}; });
   mutator.preempt();
-  EXPECT_THAT([&] { poll(mutator); }, ThrowsMessage<std::invalid_argument>(HasSubstr("no stack")));
+  EXPECT_THAT([&] { poll(mutator); }, throws<std::invalid_argument>("no stack"));
 }
 
 TEST_P(PollTest, NothingRunsInAMaskedSectionUntilTheOutermostEnds) {

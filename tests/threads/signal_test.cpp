@@ -103,14 +103,13 @@ TEST_F(SignalTest, LandOnTheThreadsAlternateStack) {
 
 TEST_F(SignalTest, MisuseIsRefused) {
   for (const int signal : {0, -1, NSIG, SIGKILL, SIGSTOP, SIGSEGV}) {
-    EXPECT_THAT(
-        [&] { SignalHandler(mutator, signal, recorder()); },
-        ThrowsMessage<std::invalid_argument>(HasSubstr("signal " + std::to_string(signal))));
+    EXPECT_THAT([&] { SignalHandler(mutator, signal, recorder()); },
+                throws<std::invalid_argument>("signal " + std::to_string(signal)));
   }
   EXPECT_THROW(SignalHandler(mutator, SIGUSR1, {}), std::invalid_argument);
   SignalHandler handler{mutator, SIGUSR1, recorder()};
   EXPECT_THAT([&] { SignalHandler(mutator, SIGUSR1, recorder()); },
-              ThrowsMessage<std::logic_error>(HasSubstr("already")));
+              throws<std::logic_error>("already"));
   EXPECT_THROW(handler.set_interval(-1ms), std::invalid_argument);
 }
 

@@ -35,8 +35,7 @@ TEST_P(IdentityTest, KeepsNothingAlive) {
 TEST_P(IdentityTest, AThunkHasThatOfItsValueOnceItHasOne) {
   const Root list{mutator, cons(1)};
   const Root inner{mutator, delay(list)};
-  EXPECT_THAT([&] { identity(mutator, inner); },
-              ThrowsMessage<std::invalid_argument>(HasSubstr("force it first")));
+  EXPECT_THAT([&] { identity(mutator, inner); }, throws<std::invalid_argument>("force it first"));
   force(mutator, delay(inner));
   EXPECT_EQ(identity(mutator, inner), identity(mutator, list));
 }
@@ -76,7 +75,7 @@ TEST_P(StablePointerTest, ItsTokenKeepsTheValueUntilItIsFreed) {
 
 TEST(StablePointer, MisuseIsRefused) {
   Runtime runtime{""};
-  const auto refused = ThrowsMessage<std::logic_error>(HasSubstr("has been freed"));
+  const auto refused = throws<std::logic_error>("has been freed");
   for (const StablePointer pointer :
        {StablePointer{runtime.heap, runtime.cons(1)}, StablePointer{integer(1)}}) {
     pointer.free();
@@ -85,7 +84,7 @@ TEST(StablePointer, MisuseIsRefused) {
   }
   EXPECT_THAT([] { StablePointer::from_token(nullptr).free(); }, refused);
   EXPECT_THAT([&] { StablePointer{runtime.cons(1)}; },
-              ThrowsMessage<std::invalid_argument>(HasSubstr("needs its heap")));
+              throws<std::invalid_argument>("needs its heap"));
 }
 
 TEST(StablePointer, OneThatIsNeverFreedEndsWithItsHeap) {
