@@ -13,10 +13,9 @@ namespace thunkery::test {
 namespace {
 
 /// The words of a registered range are all that is scanned, so what is found is exact.
-class AmbiguousRootTest : public testing::Test, public LazyRuntime {
+class AmbiguousRootTest : public LazyHeapTest {
  protected:
-  AmbiguousRootTest() : LazyRuntime{"debug"} {}
-  void TearDown() override { EXPECT_EQ(violations(), ""); }
+  AmbiguousRootTest() : LazyHeapTest{"debug"} {}
 
   std::uint64_t found_by_a_collection() {
     return growth_of(&Statistics::ambiguous_roots, [&] { minor(); });

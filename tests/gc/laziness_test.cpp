@@ -200,9 +200,9 @@ TEST(Selectors, HoldingTheSecondHalfOfASplitDoesNotKeepTheFirst) {
   }
 }
 
-class DraggingTest : public testing::Test, public LazyRuntime {
+class DraggingTest : public LazyHeapTest {
  protected:
-  DraggingTest() : LazyRuntime{""} {}
+  DraggingTest() : LazyHeapTest{""} {}
 
   /// The bytes that collections copy, mark or promote for each of the next `count` elements.
   double kept_per_element(Int count) {

@@ -1,28 +1,12 @@
-#include <pthread.h>
-
 #include <stdexcept>
 
-#include "tests/support/lazy.hpp"
+#include "tests/support/threads.hpp"
 
 namespace thunkery::test {
 namespace {
 
 class ThunkTest : public LazyTest {};
 THUNKERY_PLAIN_AND_STRESSED(ThunkTest);
-
-void on_a_native_stack_of(std::size_t bytes, std::function<void()> body) {
-  pthread_attr_t attributes;
-  pthread_t thread{};
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, bytes);
-  const auto start = [](void* function) -> void* {
-    (*static_cast<std::function<void()>*>(function))();
-    return nullptr;
-  };
-  ASSERT_EQ(pthread_create(&thread, &attributes, start, &body), 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
-}
 
 TEST_P(ThunkTest, IsEvaluatedOnceAndOnlyWhenForced) {
   const Root thunk{mutator, delay(cons(7))};

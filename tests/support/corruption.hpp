@@ -8,10 +8,8 @@
 namespace thunkery::test {
 
 /// Breaks one word at a time, expects exactly one report of it, and mends it again.
-class CorruptionTest : public ::testing::Test, public LazyRuntime {
+class CorruptionTest : public LazyHeapTest {
  protected:
-  void TearDown() override { EXPECT_EQ(violations(), ""); }
-
   /// The report must name the word that was broken, or else `shows_at`, or be about a whole
   /// closure.
   Violation expect_report(Invariant invariant, const void* slot, Word bad,

@@ -72,6 +72,15 @@ THUNKERY_THUNK(From)
 Step Successor::compute(Mutator& mutator) const { return evaluate_for<Increment>(mutator, inner); }
 THUNKERY_THUNK(Successor)
 
+THUNKERY_ENTRY(Padding, mutator, value) {
+  pop<Padding>(mutator);
+  return return_value(mutator, value);
+}
+
+THUNKERY_ENTRY(Holding, mutator, value) {
+  return return_value(mutator, pop<Holding>(mutator).held);
+}
+
 Value LazyRuntime::stepping(std::function<Step(Value)> code, Value held) {
   return make<Stepping>(mutator, &stepping_code_.emplace_back(std::move(code)), held);
 }

@@ -34,6 +34,17 @@ struct Successor : Thunk {
   static Code entry;
 };
 
+/// Returns what is returned to it.
+struct Padding : Frame {
+  static Code entry;
+};
+
+/// Returns `held` instead.
+struct Holding : Frame {
+  Value held;
+  static Code entry;
+};
+
 inline Value integer(Int n) { return Value::integer(n); }
 
 /// Each lambda is given the value that its closure or frame holds.
@@ -69,11 +80,17 @@ struct LazyRuntime : Runtime {
   std::deque<std::function<Step(Value, Value)>> frame_code_;
 };
 
-/// Runs each test with the heap verified, and again collecting at every allocation too.
-class LazyTest : public ::testing::TestWithParam<const char*>, public LazyRuntime {
+/// As HeapTest.
+class LazyHeapTest : public ::testing::Test, public LazyRuntime {
  protected:
-  LazyTest() : LazyRuntime{GetParam()} {}
+  explicit LazyHeapTest(std::string_view options = "verify") : LazyRuntime{options} {}
   void TearDown() override { EXPECT_EQ(violations(), ""); }
+};
+
+/// Runs each test with the heap verified, and again collecting at every allocation too.
+class LazyTest : public LazyHeapTest, public ::testing::WithParamInterface<const char*> {
+ protected:
+  LazyTest() : LazyHeapTest{GetParam()} {}
 };
 
 #define THUNKERY_PLAIN_AND_STRESSED(Suite)                                        \

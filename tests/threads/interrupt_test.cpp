@@ -5,7 +5,7 @@
 #include <functional>
 #include <stdexcept>
 
-#include "tests/support/fixture.hpp"
+#include "tests/support/lazy.hpp"
 
 namespace thunkery::test {
 namespace {
@@ -17,12 +17,6 @@ class PollingTest : public HeapTest {
   }
   std::atomic<int> served = 0;
 };
-
-struct Marker : Frame {
-  Value held;
-  static Code entry;
-};
-THUNKERY_ENTRY(Marker, mutator, value) { return return_value(mutator, pop<Marker>(mutator).held); }
 
 TEST_F(PollingTest, NoRequestIsInvented) {
   poll(mutator);
@@ -58,7 +52,7 @@ TEST_F(PollingTest, EveryInterruptibleCheckServesIt) {
   expect_served_by([&] { collect(interruptible(mutator)); });
   expect_served_by([&] {
     run(mutator, [&] {
-      push<Marker>(interruptible(mutator), Value{});
+      push<Holding>(interruptible(mutator), Value{});
       return return_value(mutator, Value{});
     });
   });

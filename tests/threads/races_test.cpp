@@ -8,10 +8,8 @@
 namespace thunkery::test {
 namespace {
 
-class RaceTest : public testing::Test, public LazyRuntime {
+class RaceTest : public LazyHeapTest {
  protected:
-  void TearDown() override { EXPECT_EQ(violations(), ""); }
-
   void count_preemptions() {
     mutator.set_poll_handler([this](Mutator& /*mutator*/, Ref<Stack> interrupted) {
       ++preemptions;

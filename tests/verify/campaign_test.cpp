@@ -25,7 +25,7 @@ struct Known {
   std::vector<std::size_t> refs{};
 };
 
-class Campaign : public testing::Test, public LazyRuntime {
+class Campaign : public LazyHeapTest {
  protected:
   /// Closures of every kind, which point to earlier ones. They are found again from `made_`.
   void build(std::size_t count) {

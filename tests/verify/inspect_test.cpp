@@ -12,7 +12,7 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::StartsWith;
 
-class InspectTest : public testing::Test, public LazyRuntime {};
+class InspectTest : public LazyHeapTest {};
 
 TEST_F(InspectTest, ShowsAnyClosureToADepthWithoutForcing) {
   EXPECT_EQ(show(integer(-5)), "-5");

@@ -105,22 +105,6 @@ TEST_F(InvariantTest, ARawMemcpyIntoAnOldArrayIsAMissedBarrierAtThatSlot) {
   }
 }
 
-struct Padding : Frame {
-  static Code entry;
-};
-THUNKERY_ENTRY(Padding, mutator, value) {
-  pop<Padding>(mutator);
-  return return_value(mutator, value);
-}
-
-struct Holding : Frame {
-  Value held;
-  static Code entry;
-};
-THUNKERY_ENTRY(Holding, mutator, value) {
-  return return_value(mutator, pop<Holding>(mutator).held);
-}
-
 TEST_F(InvariantTest, ARawWriteIntoACleanStackSegmentIsAMissedBarrier) {
   const Root<> deep{mutator};
   const Value* slot = top_root();

@@ -18,16 +18,11 @@ class MisuseTest : public CorruptionTest {
   std::vector<Violation> reports;
 };
 
-struct Idle : Frame {
-  static Code entry;
-};
-THUNKERY_ENTRY(Idle, mutator, value) { return return_value(mutator, (pop<Idle>(mutator), value)); }
-
 TEST_F(MisuseTest, UseInForeignCall) {
   const Root thunk{mutator, delay(Value{})};
   const std::vector<std::function<void()>> uses{[&] { cons(1); },
                                                 [&] { const Root<> root{mutator}; },
-                                                [&] { push<Idle>(mutator); },
+                                                [&] { push<Padding>(mutator); },
                                                 [&] { force(mutator, thunk); },
                                                 [&] { poll(mutator); },
                                                 [&] { minor(); }};

@@ -119,14 +119,18 @@ TEST_P(FinalizerTest, AResurrectedStackStillRuns) {
   EXPECT_THAT(finalized, ElementsAre(7));
 }
 
+Value counting_calls(LazyRuntime& runtime, int& count) {
+  return runtime.function(1, [&](std::span<Value> /*dead*/, Value held) {
+    ++count;
+    return runtime.give(held);
+  });
+}
+
 TEST(Finalizer, AMinorCollectionFindsYoungKeysAndPassesOverOldOnes) {
   LazyRuntime runtime{""};
   Mutator& mutator = runtime.mutator;
   int count = 0;
-  const Root counting{mutator, runtime.function(1, [&](std::span<Value> /*dead*/, Value held) {
-                        ++count;
-                        return runtime.give(held);
-                      })};
+  const Root counting{mutator, counting_calls(runtime, count)};
   Root<List> kept{mutator};
   for (int i = 0; i < 10'000; ++i) {
     kept = runtime.cons(i, kept);
@@ -148,10 +152,7 @@ TEST(Finalizer, IsNotLostWhenThereIsNoRoomToCallIt) {
     LazyRuntime runtime{"max-heap=4M"};
     Mutator& mutator = runtime.mutator;
     int count = 0;
-    const Root counting{mutator, runtime.function(1, [&](std::span<Value> /*dead*/, Value held) {
-                          ++count;
-                          return runtime.give(held);
-                        })};
+    const Root counting{mutator, counting_calls(runtime, count)};
     const List key = runtime.cons(0);
     add_finalizer(mutator, key, counting);
     runtime.major();
