@@ -54,6 +54,7 @@ test_listing(c docs/c.md thunkery)
 test_listing(big-integers docs/big-integers.md big-integer)
 
 add_embedding(host host_test.cpp "workloads;GTest::gtest_main;${CMAKE_DL_LIBS}")
+target_include_directories(host PRIVATE ${PROJECT_SOURCE_DIR})
 add_dependencies(tests host)
 gtest_discover_tests(host DISCOVERY_MODE PRE_TEST)
 

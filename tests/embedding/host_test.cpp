@@ -7,16 +7,18 @@
 #include <algorithm>
 #include <cstddef>
 #include <deque>
-#include <filesystem>
-#include <fstream>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "resident.hpp"
+#include "tests/support/process.hpp"
 #include "workloads/common.hpp"
 
 namespace {
+
+using thunkery::test::mapping_count;
+using thunkery::test::thread_count;
 
 std::string library_of(const char* symbol) {
   Dl_info found{};
@@ -130,20 +132,13 @@ TEST(Host, IsLeftAsItWasByAHundredThousandHeaps) {
       if (i % 100 == 0) collect(runtime.mutator);
     }
   };
-  const auto mappings = [] {
-    std::ifstream maps{"/proc/self/maps"};
-    return std::count(std::istreambuf_iterator<char>{maps}, {}, '\n');
-  };
-  const auto threads = [] {
-    return std::distance(std::filesystem::directory_iterator{"/proc/self/task"}, {});
-  };
   churn(1000);
   const auto [bytes_before, mappings_before, threads_before] =
-      std::tuple{resident_bytes(), mappings(), threads()};
+      std::tuple{resident_bytes(), mapping_count(), thread_count()};
   churn(100'000);
   EXPECT_LE(resident_bytes(), bytes_before + (256U << 10U));
-  EXPECT_LE(mappings(), mappings_before);
-  EXPECT_EQ(threads(), threads_before);
+  EXPECT_LE(mapping_count(), mappings_before);
+  EXPECT_EQ(thread_count(), threads_before);
 }
 
 void expect_room_beside_a_full_heap(int resource, const char* command) {

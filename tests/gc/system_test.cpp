@@ -1,27 +1,19 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <fstream>
 #include <locale>
 
 #include "gc/system/cgroups.hpp"
 #include "gc/system/memory_limit.hpp"
+#include "tests/support/files.hpp"
 #include "tests/support/fixture.hpp"
 
 namespace thunkery::test {
 namespace {
 
-class Cgroups : public testing::Test {
+class Cgroups : public testing::Test, public Folder {
  protected:
-  ~Cgroups() override { std::filesystem::remove_all(root); }
-
-  void write(const char* file, const char* text) const {
-    std::filesystem::create_directories((root / file).parent_path());
-    std::ofstream{root / file} << text;
-  }
-
-  const std::filesystem::path root =
-      testing::TempDir() + "thunkery-cgroups-" + std::to_string(getpid());
+  const std::filesystem::path root = path("");
 };
 
 TEST_F(Cgroups, TheTightestCpuQuotaOfAnyEnclosingOneCounts) {

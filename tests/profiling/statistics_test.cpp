@@ -116,7 +116,7 @@ TEST(OutputFiles, AFullDiskIsSaidOnceAndTheProgramGoesOn) {
 
 TEST(OutputFiles, AnOldRunsIsReplacedButNoHeapOverwritesAnothers) {
   const Folder folder;
-  std::ofstream{folder.path("log.txt")} << "old\n\n\n";
+  folder.write("log.txt", "old\n\n\n");
   const auto run = [&](int collections) {
     auto runtime = std::make_unique<Runtime>(folder.option("log", "log.txt"));
     for (int i = 0; i < collections; ++i) runtime->minor();

@@ -7,6 +7,7 @@
 
 #include "tests/soak/growth.hpp"
 #include "tests/soak/watchdog.hpp"
+#include "tests/support/process.hpp"
 
 namespace thunkery::test {
 namespace {

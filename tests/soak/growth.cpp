@@ -4,9 +4,6 @@
 #include <mimalloc.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
-#include <iterator>
 #include <stdexcept>
 
 #include "resident.hpp"
@@ -22,16 +19,6 @@ std::size_t settled_resident_kib() {
 std::size_t malloc_kib() {
   const struct mallinfo2 counts = mallinfo2();
   return (counts.uordblks + counts.hblkhd) / 1024;
-}
-
-std::size_t mapping_count() {
-  std::ifstream maps{"/proc/self/maps"};
-  return static_cast<std::size_t>(std::count(std::istreambuf_iterator{maps}, {}, '\n'));
-}
-
-std::size_t thread_count() {
-  return static_cast<std::size_t>(
-      std::distance(std::filesystem::directory_iterator{"/proc/self/task"}, {}));
 }
 
 void Gauge::sample() {

@@ -11,8 +11,6 @@ namespace thunkery::test {
 std::size_t settled_resident_kib();
 /// What malloc has handed out. A leak shows here long before it shows in resident memory.
 std::size_t malloc_kib();
-std::size_t mapping_count();
-std::size_t thread_count();
 
 /// Caches fill and empty, so it takes the most of a first window of samples as normal, and
 /// complains only of a later window that is all above that by more than `slack`.

@@ -18,6 +18,7 @@
 #include "tests/soak/growth.hpp"
 #include "tests/soak/round.hpp"
 #include "tests/soak/watchdog.hpp"
+#include "tests/support/process.hpp"
 
 namespace thunkery::test {
 namespace {

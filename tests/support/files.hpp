@@ -10,6 +10,11 @@
 
 namespace thunkery::test {
 
+inline std::string read_file(const std::string& path) {
+  std::ifstream file{path};
+  return {std::istreambuf_iterator<char>{file}, {}};
+}
+
 class Folder {
  public:
   Folder() { std::filesystem::create_directories(path_); }
@@ -22,9 +27,10 @@ class Folder {
   [[nodiscard]] std::string option(const std::string& option, const std::string& name) const {
     return option + "=\"" + path(name) + "\",";
   }
-  [[nodiscard]] std::string read(const std::string& name) const {
-    std::ifstream file{path(name)};
-    return {std::istreambuf_iterator<char>{file}, {}};
+  [[nodiscard]] std::string read(const std::string& name) const { return read_file(path(name)); }
+  void write(const std::string& name, const std::string& text) const {
+    std::filesystem::create_directories((path_ / name).parent_path());
+    std::ofstream{path(name)} << text;
   }
 
  private:

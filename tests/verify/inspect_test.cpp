@@ -1,8 +1,6 @@
-#include <unistd.h>
+#include <cstdlib>
 
-#include <cstdio>
-#include <fstream>
-
+#include "tests/support/files.hpp"
 #include "tests/support/lazy.hpp"
 
 namespace thunkery::test {
@@ -41,16 +39,11 @@ TEST_F(InspectTest, GraphvizDrawsSharingAndKeepsNamesAsText) {
   const Info odd_name = make_table({.name = "a\"b\\N <i>&lt;\n", .layout = PointersFirst{2}});
   std::array<Value, 2> fields;
   fields.fill(make_bytes(mutator, "\"};"));
-  const std::string graph = to_graphviz(make_closure(mutator, odd_name, fields));
-
-  const std::string path = testing::TempDir() + "thunkery-" + std::to_string(getpid()) + ".dot";
-  std::ofstream{path} << graph;
-  FILE* dot = popen(("dot -Tsvg < " + path).c_str(), "r");  // NOLINT(cert-env33-c)
-  std::string picture(100'000, '\0');
-  picture.resize(std::fread(picture.data(), 1, picture.size(), dot));
-  EXPECT_EQ(pclose(dot), 0);
-  std::remove(path.c_str());
-  EXPECT_THAT(picture,
+  const Folder folder;
+  folder.write("graph", to_graphviz(make_closure(mutator, odd_name, fields)));
+  const std::string command = "dot -Tsvg -O '" + folder.path("graph") + "'";
+  EXPECT_EQ(std::system(command.c_str()), 0);  // NOLINT(concurrency-mt-unsafe)
+  EXPECT_THAT(folder.read("graph.svg"),
               AllOf(HasSubstr(R"(a\&quot;b\\N &lt;i&gt;&amp;lt;\n@0x)"), HasSubstr("node2"),
                     HasSubstr("edge2"), testing::Not(HasSubstr("node3"))));
 }

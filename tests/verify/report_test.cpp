@@ -1,8 +1,7 @@
-#include <fstream>
-#include <iterator>
 #include <nlohmann/json.hpp>
 
-#include "tests/support/corruption.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/lazy.hpp"
 
 namespace thunkery::test {
 namespace {
@@ -110,8 +109,7 @@ TEST(Report, TrackingTellsTheClosuresOfOneCheckFromTheNext) {
 }
 
 TEST(Report, EveryInvariantIsInTheManualUnderItsName) {
-  std::ifstream file{THUNKERY_SOURCE_DIR "/docs/verifier.md"};
-  const std::string manual{std::istreambuf_iterator{file}, {}};
+  const std::string manual = read_file(THUNKERY_SOURCE_DIR "/docs/verifier.md");
   for (unsigned i = 0; i <= static_cast<unsigned>(Invariant::block_accounting); ++i) {
     EXPECT_THAT(manual, HasSubstr("| `" + std::string{name(static_cast<Invariant>(i))} + "`"));
   }
