@@ -39,7 +39,7 @@ TEST(Host, ATinyHeapIsTiny) {
   auto [heap, mutator] = Embedded{};
   const thunkery::Root text{mutator, make_bytes(mutator, "hello")};
   collect(mutator);
-  EXPECT_LT(resident_bytes() - before, 1U << 20U);
+  EXPECT_LT(resident_bytes(), before + (1U << 20U));
 }
 
 TEST(Host, GetsMemoryBackEvenWhenEveryChunkHasASurvivor) {
@@ -50,10 +50,10 @@ TEST(Host, GetsMemoryBackEvenWhenEveryChunkHasASurvivor) {
     const thunkery::Value buffer = thunkery::make_raw_array<char>(mutator, 130'000);
     store(mutator, buffers, i, buffer);
   }
-  ASSERT_GT(resident_bytes() - before, 240U << 20U);
+  ASSERT_GT(resident_bytes(), before + (240U << 20U));
   for (std::size_t i = 0; i < buffers->size(); i += 16) fill(mutator, buffers, i, 15, {});
   collect(mutator);
-  EXPECT_LT(resident_bytes() - before, 3 * heap.statistics().live_bytes + (32U << 20U));
+  EXPECT_LT(resident_bytes(), before + 3 * heap.statistics().live_bytes + (32U << 20U));
 }
 
 TEST(Host, GetsAGibibyteBackOnceItIsDropped) {

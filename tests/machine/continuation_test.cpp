@@ -1,4 +1,3 @@
-#include <deque>
 #include <stdexcept>
 
 #include "tests/support/lazy.hpp"

@@ -1,5 +1,4 @@
 #include <cstdlib>
-#include <latch>
 #include <stdexcept>
 
 #include "tests/support/threads.hpp"

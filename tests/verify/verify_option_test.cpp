@@ -1,3 +1,4 @@
+#include <csignal>
 #include <span>
 
 #include "tests/support/fixture.hpp"
@@ -23,7 +24,7 @@ TEST(VerifyOptionDeathTest, AbortsIfTheHandlerReturns) {
   Runtime runtime;
   set_violation_handler(runtime.heap, [](std::span<const Violation> /*found*/) {});
   corrupt(runtime, make<Cell>(runtime.mutator, Value{}));
-  EXPECT_DEATH(runtime.minor(), "");
+  EXPECT_EXIT(runtime.minor(), testing::KilledBySignal(SIGABRT), "");
 }
 
 TEST(VerifyOptionDeathTest, WithStressItCatchesAnUnrootedPointer) {
@@ -90,10 +91,8 @@ TEST(VerifyOption, ChangesNothingAboutWhenCollectionsHappen) {
                                     : workload.name == "lists" || workload.name == "sieve"
                                         ? 1000
                                         : 100'000);
-      Statistics statistics = runtime.statistics();
-      EXPECT_GT(statistics.collections(), 0U);
-      statistics.collection_time = statistics.longest_pause = {};
-      return statistics;
+      EXPECT_GT(runtime.statistics().collections(), 0U);
+      return Counters{runtime.statistics()};
     };
     EXPECT_EQ(counters("verify,workers=1"), counters("workers=1")) << workload.name;
   }
