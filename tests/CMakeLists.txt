@@ -6,6 +6,18 @@ include(GoogleTest)
 add_custom_target(tests)
 string(REGEX MATCH -fsanitize sanitized "${CMAKE_CXX_FLAGS}")
 
+function(add_embedding name source library)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${library})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
+function(expect_output name pattern)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES
+    PASS_REGULAR_EXPRESSION "${pattern}" ENVIRONMENT THUNKERY_OPTIONS=)
+endfunction()
+
 add_subdirectory(model)
 
 set(suite_sources
@@ -28,8 +40,8 @@ set(suite_sources
   gc/conservative_test.cpp
   gc/generations_test.cpp
   gc/laziness_test.cpp
-  gc/limit_test.cpp
   gc/major_test.cpp
+  gc/max_heap_test.cpp
   gc/options_test.cpp
   gc/pinning_test.cpp
   gc/pool_test.cpp
@@ -45,6 +57,7 @@ set(suite_sources
   machine/function_test.cpp
   machine/thunk_test.cpp
   model/model_test.cpp
+  profiling/output_file_test.cpp
   profiling/statistics_test.cpp
   support/lazy.cpp
   threads/foreign_test.cpp
@@ -68,7 +81,8 @@ set(suite_sources
   weak/ephemeron_test.cpp
   weak/finalizer_test.cpp
   weak/identity_test.cpp
-  weak/resource_test.cpp)
+  weak/resource_test.cpp
+  weak/stable_pointer_test.cpp)
 
 # One suite, built for each variant.
 foreach(variant IN LISTS THUNKERY_VARIANTS)
@@ -103,6 +117,7 @@ endif()
 
 # Sanitizers replace malloc and inflate memory, which the rest would only measure.
 if(THUNKERY_PROGRAMS AND NOT sanitized)
+  add_subdirectory(bench)
   add_subdirectory(embedding)
   add_subdirectory(debugging)
   add_subdirectory(profiling)
@@ -112,8 +127,4 @@ if(THUNKERY_PROGRAMS AND NOT sanitized)
   endif()
   add_subdirectory(lazy)
   add_test(NAME layers COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py)
-  add_test(NAME comparison-runner WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-    COMMAND Python3::Interpreter -B -m unittest discover -s tests/bench -t .)
-  add_test(NAME bench.tool COMMAND Python3::Interpreter -B
-    ${CMAKE_CURRENT_SOURCE_DIR}/bench/tool_test.py $<TARGET_FILE:thunkery-bench>)
 endif()

@@ -67,14 +67,5 @@ TEST_F(BlankTest, AWrongSizeOrKindIsRefused) {
               throws<std::invalid_argument>("is neither"));
 }
 
-TEST_F(BlankTest, APollIsDueUntilItIsServed) {
-  poll(mutator);
-  EXPECT_FALSE(is_poll_due(mutator));
-  mutator.interrupt();
-  EXPECT_TRUE(is_poll_due(mutator));
-  poll(mutator);
-  EXPECT_FALSE(is_poll_due(mutator));
-}
-
 }  // namespace
 }  // namespace thunkery::test

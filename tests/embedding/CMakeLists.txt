@@ -1,17 +1,5 @@
 # Whole programs, built as an embedder would build them.
 
-function(add_embedding name source library)
-  add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE ${library})
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-endfunction()
-
-function(expect_output name pattern)
-  add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES
-    PASS_REGULAR_EXPRESSION "${pattern}" ENVIRONMENT THUNKERY_OPTIONS=)
-endfunction()
-
 # The first listing of a page is a whole program, and a comment in it gives its output.
 function(test_listing name page library)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
@@ -78,15 +66,5 @@ if(compact IN_LIST THUNKERY_VARIANTS)
   expect_output(compact.says-that-its-range-is-full "exhausted.*below 4 GiB" crowded room)
 endif()
 
-add_dependencies(tests thunkery-bench thunkery-demo thunkery-empty-heap thunkery-microbench)
-expect_output(bench.prints-the-checksum "^21049965\n$" thunkery-bench deep 100000)
-expect_output(bench.names-the-workloads "no workload \"tree\".*lists, sieve" thunkery-bench tree 1)
-expect_output(bench.refuses-a-bad-size "from 0 to 28, not \"40\"" thunkery-bench trees 40)
-expect_output(bench.reports-exhaustion "exhausted.*max-heap"
-  ${CMAKE_COMMAND} -E env THUNKERY_OPTIONS=max-heap=8M $<TARGET_FILE:thunkery-bench> trees 20)
+add_dependencies(tests thunkery-demo)
 expect_output(demo "deep 200000: checksum 42099860.*missed-array-barrier.*field 42 of Array" thunkery-demo)
-expect_output(empty-heap "created and destroyed  [0-9.]+ us" thunkery-empty-heap)
-add_test(NAME microbench COMMAND thunkery-microbench --benchmark_min_time=0
-  "--benchmark_filter=-MiB:1024|/100000000|^feature/.*/1[0-9]{5}")
-expect_output(microbench.table "a handle, [a-z ]+ . 10 . [0-9.]+ . [0-9.]+ . 1000000 . [0-9.]+ . [0-9.]+ ."
-  thunkery-microbench --table --benchmark_min_time=0 --benchmark_filter=/handle/)

@@ -3,7 +3,6 @@
 #include <array>
 #include <atomic>
 #include <chrono>
-#include <cstdlib>
 #include <optional>
 #include <thread>
 
@@ -210,12 +209,6 @@ TEST(Conservative, AThreadMayComeBackWhileItsStackIsBeingScanned) {
     for (Int n = 1; index == 1 && n <= 500; ++n) EXPECT_TRUE(survives_a_foreign_call(own, n));
     is_over = true;
   });
-}
-
-TEST(Conservative, TheEnvironmentCannotTurnItOff) {
-  setenv("THUNKERY_OPTIONS", "conservative=off", 1);  // NOLINT(concurrency-mt-unsafe)
-  EXPECT_TRUE(Heap{{.conservative = true}}.options().conservative);
-  unsetenv("THUNKERY_OPTIONS");  // NOLINT(concurrency-mt-unsafe)
 }
 
 // The sanitizers need to be told of every switch of stacks.

@@ -104,6 +104,11 @@ TEST_F(EnvironmentTest, IsNamedInItsErrorsAndCanBeRefused) {
   EXPECT_FALSE(Heap{{.use_environment = false}}.options().verify);
 }
 
+TEST_F(EnvironmentTest, CannotTurnConservativeRootsOff) {
+  set("conservative=off");
+  EXPECT_TRUE(Heap{{.conservative = true}}.options().conservative);
+}
+
 TEST(Stress, CollectsAtEveryNthAllocation) {
   for (const unsigned period : {1U, 7U}) {
     Runtime runtime{"verify,stress=" + std::to_string(period)};

@@ -23,6 +23,26 @@ TEST(Pool, LanesShareNoChunkUntilOneRunsOut) {
   }
 }
 
+// Compaction plans on that room, and gains nothing if it runs out.
+TEST(Pool, TheRoomThatItClaimsAmongScatteredChunksIsAllThere) {
+  Heap owner{options_from("")};
+  constexpr std::size_t capacity = 3 * gc::chunk_size;
+  constexpr gc::Ceiling all{capacity};
+  gc::BlockPool pool{owner.core(), all, gc::Ceiling{0}, all};
+  const auto fill = [&] {
+    std::vector<gc::Block*> blocks;
+    while (gc::Block* block = pool.acquire(1, gc::BlockUse::small, all)) blocks.push_back(block);
+    return blocks;
+  };
+  for (gc::Block* block : fill()) {
+    if (block->start % mib != 0) pool.release(*block);
+  }
+  ASSERT_NE(pool.acquire(40, gc::BlockUse::large, all), nullptr);
+  ASSERT_EQ(pool.chunks().size(), 4U);
+  const std::size_t room = capacity - pool.charged_bytes();
+  EXPECT_EQ(fill().size() * gc::block_size, room);
+}
+
 TEST(Pool, AHelperFaultsChunksInAndChangesNoByte) {
   const Address start = map_chunks(3, Pages::small);
   const auto is_resident = [&](std::size_t chunk) {

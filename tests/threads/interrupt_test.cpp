@@ -38,6 +38,15 @@ TEST_F(PollingTest, ARequestZeroesTheLimitAndIsServedOnce) {
   EXPECT_EQ(statistics().collections(), 0U);
 }
 
+TEST_F(PollingTest, APollIsDueUntilItIsServed) {
+  poll(mutator);
+  EXPECT_FALSE(is_poll_due(mutator));
+  mutator.interrupt();
+  EXPECT_TRUE(is_poll_due(mutator));
+  poll(mutator);
+  EXPECT_FALSE(is_poll_due(mutator));
+}
+
 TEST_F(PollingTest, EveryInterruptibleCheckServesIt) {
   int expected = 0;
   const auto expect_served_by = [&](auto check) {

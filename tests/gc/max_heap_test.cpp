@@ -1,5 +1,3 @@
-#include "gc/memory/block_pool.hpp"
-#include "tests/support/fixture.hpp"
 #include "tests/support/threads.hpp"
 
 namespace thunkery::test {
@@ -217,26 +215,6 @@ TEST(MaxHeap, ScatteredLargeClosuresDoNotStopALargerOne) {
   for (std::size_t i = 0; i < all->size(); i += 20) fill(runtime.mutator, all, i, 19, Value{});
   EXPECT_EQ(make_raw_array<char>(runtime.mutator, 20 * mib)->size(), 20 * mib);
   EXPECT_LE(runtime.statistics().peak_footprint_bytes, 32 * mib);
-}
-
-// Compaction plans on that room, and gains nothing if it runs out.
-TEST(MaxHeap, TheRoomThatAPoolOfScatteredChunksClaimsIsAllThere) {
-  Heap owner{options_from("")};
-  constexpr std::size_t capacity = 3 * gc::chunk_size;
-  constexpr gc::Ceiling all{capacity};
-  gc::BlockPool pool{owner.core(), all, gc::Ceiling{0}, all};
-  const auto fill = [&] {
-    std::vector<gc::Block*> blocks;
-    while (gc::Block* block = pool.acquire(1, gc::BlockUse::small, all)) blocks.push_back(block);
-    return blocks;
-  };
-  for (gc::Block* block : fill()) {
-    if (block->start % mib != 0) pool.release(*block);
-  }
-  ASSERT_NE(pool.acquire(40, gc::BlockUse::large, all), nullptr);
-  ASSERT_EQ(pool.chunks().size(), 4U);
-  const std::size_t room = capacity - pool.charged_bytes();
-  EXPECT_EQ(fill().size() * gc::block_size, room);
 }
 
 TEST(MaxHeap, RootsCanBeMadeInAFullHeap) {
