@@ -61,6 +61,7 @@ set(suite_sources
   profiling/statistics_test.cpp
   support/lazy.cpp
   threads/foreign_test.cpp
+  threads/fork_test.cpp
   threads/heap_mutex_test.cpp
   threads/interrupt_test.cpp
   threads/mutators_test.cpp

@@ -1,12 +1,10 @@
 #include <pthread.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <chrono>
 #include <stdexcept>
 
-#include "closures/static_references.hpp"
 #include "gc/heap_core.hpp"
 #include "tests/support/threads.hpp"
 
@@ -253,29 +251,6 @@ TEST(Mutators, AThreadThatFailsToStopIsNamed) {
   for (const int end : {pipe_ends[0], pipe_ends[1], real_stderr}) close(end);
   EXPECT_THAT(said, AllOf(HasSubstr("thread " + std::to_string(straggler) + " (\"the straggler\")"),
                           HasSubstr("ForeignCall")));
-}
-
-TEST(Fork, LeavesTheChildNoLockThatAnotherThreadHeld) {
-  Code* const code = [](Mutator& /*mutator*/, Value /*self*/) { return Step{}; };
-  const Srt table{code, {}};
-  std::atomic<bool> is_held = false;
-  const std::jthread holder{[&] {
-    static_references().visit_tables_of(code, [&](const Srt& /*table*/) {
-      is_held = true;
-      std::this_thread::sleep_for(std::chrono::milliseconds{50});
-    });
-  }};
-  while (!is_held) std::this_thread::yield();
-  const pid_t child = fork();
-  ASSERT_GE(child, 0);
-  if (child == 0) {
-    alarm(20);
-    const Srt another{code, {}};
-    _exit(0);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
 }
 
 TEST(Mutators, ACancellationWaitsWhileItsThreadStopsOthersOrIsStopped) {

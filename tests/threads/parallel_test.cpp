@@ -1,6 +1,4 @@
 #include <sched.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <csignal>
 #include <filesystem>
@@ -8,6 +6,7 @@
 
 #include "gc/system/cpus.hpp"
 #include "gc/threads/helpers.hpp"
+#include "tests/support/child.hpp"
 #include "tests/support/threads.hpp"
 
 namespace thunkery::test {
@@ -141,23 +140,17 @@ TEST(Parallel, HelpersBlockTheHostsSignalsButNotTheirOwnFaults) {
   for (const int signal : {SIGSEGV, SIGBUS}) EXPECT_EQ(sigismember(&job.mask, signal), 0) << signal;
 }
 
-// ThreadSanitizer does not let the child of a threaded process start threads.
-#ifndef THUNKERY_TESTS_SANITIZED
 TEST(Parallel, AfterAForkBothProcessesCollectInParallel) {
-  if (is_emulated) GTEST_SKIP() << "qemu aborts when a forked child starts a thread";
+  if (!can_fork_among_threads) GTEST_SKIP();
   Runtime runtime{"verify,workers=2"};
   const Root root{runtime.mutator, tree(runtime.mutator, 17)};
-  collect_until_a_steal(runtime);
-  const pid_t child = fork();
-  ASSERT_GE(child, 0);
-  collect_until_a_steal(runtime);
-  if (child == 0) _exit(leaves(root) == 1 << 17 ? 0 : 1);
-  EXPECT_EQ(leaves(root), 1 << 17);
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
+  const auto collect_in_parallel = [&] {
+    collect_until_a_steal(runtime);
+    EXPECT_EQ(leaves(root), 1 << 17);
+  };
+  collect_in_parallel();
+  in_a_child(collect_in_parallel, collect_in_parallel);
 }
-#endif
 
 TEST(Parallel, ASlotOfAnAmbiguousRootIsFollowedOnce) {
   for (const std::size_t count : {70U, 100U, 300U}) {

@@ -1,12 +1,9 @@
-#include <pthread.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <chrono>
 #include <cmath>
 #include <csignal>
 #include <stdexcept>
 
+#include "tests/support/child.hpp"
 #include "tests/support/threads.hpp"
 
 namespace thunkery::test {
@@ -125,17 +122,10 @@ TEST_F(SignalTest, AFastTimerCanEndWithATickOnItsWay) {
 TEST_F(SignalTest, AForkedChildGetsATimerOfItsOwn) {
   SignalHandler handler{mutator, SIGUSR1, recorder()};
   handler.set_interval(1h);
-  const pid_t child = fork();
-  ASSERT_GE(child, 0);
-  if (child == 0) {
-    alarm(20);
+  in_a_child([&] {
     handler.set_interval(1ms);
     while (handler.handled() == 0) poll(mutator);
-    _exit(0);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
+  });
 }
 
 /// The system's own count of the ticks: a handler in front of the library's.
