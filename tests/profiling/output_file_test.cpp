@@ -1,7 +1,14 @@
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <memory>
+#include <optional>
 
+#include "tests/support/child.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/fixture.hpp"
 
@@ -44,6 +51,34 @@ TEST(OutputFiles, AnOldRunsIsReplacedButNoHeapOverwritesAnothers) {
   EXPECT_EQ(lines_in("log.txt"), 1);
   EXPECT_EQ(lines_in("log.2.txt"), 2);
   EXPECT_EQ(lines_in("log.3.txt"), 3);
+}
+
+/// As a heap of another process would find it.
+bool is_claimed(const std::string& path) {
+  const int file = open(path.c_str(), O_RDONLY);
+  EXPECT_GE(file, 0);
+  const bool is_locked = flock(file, LOCK_EX | LOCK_NB) != 0;
+  close(file);
+  return is_locked;
+}
+
+TEST(OutputFiles, AForkedChildNeitherEndsNorProlongsItsParentsClaim) {
+  if (is_emulated) GTEST_SKIP() << "qemu cannot fork a process that has had threads";
+  const Folder folder;
+  std::optional<Runtime> runtime{std::in_place, folder.option("log", "log")};
+  in_a_child([&] { runtime.reset(); });
+  EXPECT_TRUE(is_claimed(folder.path("log")));
+
+  std::array<int, 2> pipe_ends{};
+  ASSERT_EQ(pipe(pipe_ends.data()), 0);
+  char byte = 0;
+  const auto linger = [&] { EXPECT_EQ(read(pipe_ends[0], &byte, 1), 1); };
+  in_a_child(linger, [&] {
+    runtime.reset();
+    EXPECT_FALSE(is_claimed(folder.path("log")));
+    EXPECT_EQ(write(pipe_ends[1], &byte, 1), 1);
+  });
+  for (const int end : pipe_ends) close(end);
 }
 
 TEST(OutputFiles, ARedirectedStreamKeepsAllThatIsWrittenToIt) {
