@@ -2,8 +2,17 @@
 #include "gc/threads/heap_mutex.hpp"
 
 #include <gtest/gtest.h>
+#include <linux/filter.h>
+#include <linux/membarrier.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
+#include <array>
 #include <atomic>
+#include <cerrno>
+#include <cstddef>
 #include <thread>
 
 #include "gc/threads/process_fence.hpp"
@@ -22,13 +31,15 @@ TEST(ThreadedMutex, FavoursItsFirstThreadUntilAnotherTakesIt) {
   EXPECT_FALSE(mutex.has_a_favourite());
 }
 
-TEST(ThreadedMutex, ItsFavouriteMayLockAgainWhileAnotherWaits) {
+/// The other thread runs `prepare` first.
+void expect_another_to_wait_for_the_favourite(void (*prepare)()) {
   gc::HeapMutex mutex;
   mutex.lock();
   mutex.unlock();
   int step = 0;
   std::unique_lock outer{mutex};
   const std::jthread other{[&] {
+    prepare();
     const std::scoped_lock lock{mutex};
     EXPECT_EQ(step, 2);
   }};
@@ -40,6 +51,33 @@ TEST(ThreadedMutex, ItsFavouriteMayLockAgainWhileAnotherWaits) {
   std::this_thread::yield();
   step = 2;
   outer.unlock();
+}
+
+TEST(ThreadedMutex, ItsFavouriteMayLockAgainWhileAnotherWaits) {
+  expect_another_to_wait_for_the_favourite([] {});
+}
+
+/// For this thread alone, until it ends. False if the system has no such filters.
+bool forbid_membarrier() {
+  std::array<sock_filter, 4> filter{{
+      {BPF_LD | BPF_W | BPF_ABS, 0, 0, offsetof(seccomp_data, nr)},
+      {BPF_JMP | BPF_JEQ, 0, 1, SYS_membarrier},
+      {BPF_RET, 0, 0, SECCOMP_RET_ERRNO | EPERM},
+      {BPF_RET, 0, 0, SECCOMP_RET_ALLOW},
+  }};
+  const sock_fprog program{static_cast<unsigned short>(filter.size()), filter.data()};
+  return prctl(PR_SET_NO_NEW_PRIVS, 1UL, 0UL, 0UL, 0UL) == 0 &&
+         prctl(PR_SET_SECCOMP, static_cast<unsigned long>(SECCOMP_MODE_FILTER), &program) == 0;
+}
+
+TEST(ThreadedMutex, TheFavourStillEndsOnceASandboxForbidsMembarrier) {
+  bool can_forbid = false;
+  std::thread{[&] { can_forbid = forbid_membarrier(); }}.join();
+  if (!can_forbid || !gc::can_fence_process()) GTEST_SKIP() << "it needs seccomp and membarrier";
+  expect_another_to_wait_for_the_favourite([] {
+    EXPECT_TRUE(forbid_membarrier());
+    EXPECT_EQ(syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0), -1);
+  });
 }
 
 TEST(ThreadedMutex, NoUpdateIsLostAsTheFavourEnds) {
