@@ -50,6 +50,10 @@ struct Arithmetic : Runtime {
   void check_all(const mpz_class& x, const mpz_class& y) {
     const Root a{mutator, from(x)};
     const Root b{mutator, from(y)};
+    check_all(a, b, x, y);
+  }
+
+  void check_all(const Root<>& a, const Root<>& b, const mpz_class& x, const mpz_class& y) {
     expect(big::add(mutator, a, b), x + y, "add");
     expect(big::subtract(mutator, a, b), x - y, "subtract");
     expect(big::multiply(mutator, a, b), x * y, "multiply");
@@ -71,6 +75,17 @@ TEST(BigInteger, AgreesWithMpzAroundEveryBoundaryUnderStress) {
       arithmetic.check_all(x, y);
       ASSERT_FALSE(HasFailure()) << x.get_str() << " and " << y.get_str();
     }
+  }
+}
+
+TEST(BigInteger, BothOperandsMayBeOneClosure) {
+  Arithmetic arithmetic{"verify,stress"};
+  std::set<mpz_class> numbers = boundaries();
+  numbers.insert({power_of_two(2000) - 1, 1 - power_of_two(2000)});
+  for (const mpz_class& x : numbers) {
+    const Root a{arithmetic.mutator, arithmetic.from(x)};
+    arithmetic.check_all(a, a, x, x);
+    Arithmetic::expect(a, x, "being an operand");
   }
 }
 

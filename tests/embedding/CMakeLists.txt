@@ -54,6 +54,13 @@ target_link_options(faults PRIVATE
 add_dependencies(tests faults)
 gtest_discover_tests(faults DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
+add_embedding(gmp-rules gmp_rules.cpp thunkery::big-integer)
+target_include_directories(gmp-rules SYSTEM PRIVATE ${THUNKERY_GMP_HEADERS})
+target_link_options(gmp-rules PRIVATE
+  LINKER:--wrap=__gmpn_add,--wrap=__gmpn_sub,--wrap=__gmpn_mul,--wrap=__gmpn_tdiv_qr)
+add_dependencies(tests gmp-rules)
+expect_output(big-integers.keep-the-rules-of-gmp "^checked [1-9][0-9]* divisions\n$" gmp-rules)
+
 # These are built in other ways. This shows them to clang-tidy.
 add_library(linted OBJECT EXCLUDE_FROM_ALL crowded.c ../packaging/client.c ../packaging/client.cpp)
 target_link_libraries(linted PRIVATE thunkery::big-integer)
