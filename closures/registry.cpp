@@ -1,5 +1,6 @@
 #include "closures/registry.hpp"
 
+#include "closures/process/lasting.hpp"
 #include "closures/process/locks.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
@@ -26,15 +27,13 @@ bool Registry::look_up(Address address) {
   return true;
 }
 
-// Made on first use and never destroyed, so static constructors and destructors can use a heap.
-
 Registry& registered_tables() {
-  static auto* const registry = new Registry;
+  static constinit Lasting<Registry> registry;
   return *registry;
 }
 
 Registry& registered_statics() {
-  static auto* const registry = new Registry;
+  static constinit Lasting<Registry> registry;
   return *registry;
 }
 

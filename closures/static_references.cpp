@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "closures/process/lasting.hpp"
 #include "closures/process/locks.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
@@ -55,7 +56,7 @@ void StaticReferences::visit_roots(absl::FunctionRef<void(const Value&)> visit) 
 }
 
 StaticReferences& static_references() {
-  static auto* const references = new StaticReferences;
+  static constinit Lasting<StaticReferences> references;
   return *references;
 }
 

@@ -151,7 +151,7 @@ void HeapCore::run_collection(Extent extent) {
   const std::size_t tables = ambiguous_roots.table_bytes() + cafs.entries().size_bytes();
   pool.charge(std::exchange(root_table_bytes_, tables), tables);
   sizing.update(outcome, occupancy());
-  if (options.workers != 1) pool.expect(sizing.trigger());
+  if (options.workers != 1) pool.expect(sizing.trigger(), sizing.expected_to_space());
   ledger.end_collection(*this, outcome, report);
   world.for_each(
       [&](MutatorCore& mutator) { mutator.handlers().note_collection(has_finalizers_due()); });

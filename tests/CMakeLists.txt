@@ -128,4 +128,9 @@ if(THUNKERY_PROGRAMS AND NOT sanitized)
   endif()
   add_subdirectory(lazy)
   add_test(NAME layers COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py)
+  # A child can inherit the guard of a function's static half taken: see Lasting.
+  add_test(NAME Fork.NoFunctionHasAGuardedStatic COMMAND ${CMAKE_NM} -C $<TARGET_FILE:thunkery::thunkery>)
+  set_tests_properties(Fork.NoFunctionHasAGuardedStatic PROPERTIES
+    PASS_REGULAR_EXPRESSION "guard variable for thunkery::"
+    FAIL_REGULAR_EXPRESSION "guard variable for [^\n]*\\)::[a-z_]+\n")
 endif()

@@ -166,6 +166,16 @@ void Sizing::set_allowance(const Occupancy& now) {
   cramped_ = allowance_ == mutator_limit_ && now.holes > room_after_major_;
 }
 
+/// Of the nursery.
+double Sizing::copied_share() const {
+  return std::min(ratio(last_.sparse_survivors, last_.nursery), 1.0);
+}
+
+std::size_t Sizing::expected_to_space() const {
+  return std::min(last_.aged_forecast.copied + scaled(nursery_, copied_share()),
+                  minus(allowance_, trigger_));
+}
+
 /// What fits in the room that is left, beside to-space for what is likely to be copied.
 std::size_t Sizing::largest_nursery(const Occupancy& now) const {
   constexpr double margin = 1.2;
@@ -174,8 +184,7 @@ std::size_t Sizing::largest_nursery(const Occupancy& now) const {
   const std::size_t left = minus(room, scaled(older, margin));
 
   // The nursery's own survivors may grow with it, or stay as they were. Allow for either.
-  const double share = std::min(ratio(last_.sparse_survivors, last_.nursery), 1.0);
-  const std::size_t if_they_grow = scaled(left, 1 / (1 + margin * share));
+  const std::size_t if_they_grow = scaled(left, 1 / (1 + margin * copied_share()));
   const std::size_t if_they_stay = minus(left, scaled(last_.sparse_survivors, margin));
   return std::clamp(std::min(if_they_grow, if_they_stay), room / 2, room - room / 16);
 }

@@ -58,6 +58,8 @@ class Sizing {
   [[nodiscard]] Ceiling max_capacity() const { return Ceiling{max_capacity_}; }
 
   [[nodiscard]] std::size_t nursery_bytes() const { return nursery_; }
+  /// What the next collection is likely to want beyond the trigger.
+  [[nodiscard]] std::size_t expected_to_space() const;
   [[nodiscard]] std::size_t live_bytes() const { return live_; }
 
   /// The collection to run before meeting a request of `request_bytes`.
@@ -86,6 +88,7 @@ class Sizing {
 
   [[nodiscard]] bool minor_is_poor(const Occupancy& now, std::size_t survivors, std::size_t traced,
                                    std::size_t request_bytes) const;
+  [[nodiscard]] double copied_share() const;
   [[nodiscard]] std::size_t largest_nursery(const Occupancy& now) const;
   [[nodiscard]] std::size_t recovery_room() const;
   void learn_survival(const Outcome& outcome);

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "closures/errors.hpp"
+#include "closures/process/lasting.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "thunkery/resource.hpp"
 #include "thunkery/static_closure.hpp"
@@ -36,10 +37,13 @@ struct FailureStatics {
 };
 
 const FailureStatics& statics_for(Cause cause) {
-  static const std::array all{FailureStatics{Cause::loop}, FailureStatics{Cause::deadlock},
-                              FailureStatics{Cause::stack_overflow},
-                              FailureStatics{Cause::heap_exhausted}};
-  return all.at(static_cast<std::size_t>(cause));
+  struct All {
+    std::array<FailureStatics, 4> by_cause{
+        FailureStatics{Cause::loop}, FailureStatics{Cause::deadlock},
+        FailureStatics{Cause::stack_overflow}, FailureStatics{Cause::heap_exhausted}};
+  };
+  static constinit Lasting<All> all;
+  return (*all).by_cause.at(static_cast<std::size_t>(cause));
 }
 
 std::shared_ptr<Value> keep(gc::HeapCore& heap, Value raised) {

@@ -89,9 +89,19 @@ Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling,
   return &first;
 }
 
+void BlockPool::expect(Ceiling trigger, std::size_t to_space_bytes) {
+  expected_bytes_ = bytes_under(trigger) + to_space_bytes;
+  // That leaves the helper as long to fault it in as the mutator takes to fill twice as much.
+  to_space_due_ = bytes_under(trigger) - std::min(bytes_under(trigger), 2 * to_space_bytes);
+}
+
 bool BlockPool::map_reserve(std::size_t wanted) noexcept {
+  if (used_bytes_ >= to_space_due_) [[unlikely]] {
+    to_space_due_ = SIZE_MAX;
+    grow_ahead(SIZE_MAX);
+  }
   if (chunks_.size() * chunk_size >= used_bytes_ + wanted + least_reserve) return true;
-  system_refused_ = !grow_ahead() && grow(1) == 0;
+  system_refused_ = !grow_ahead(8) && grow(1) == 0;
   return !system_refused_;
 }
 
@@ -175,12 +185,11 @@ Address BlockPool::find_run(std::size_t count) {
   return 0;
 }
 
-bool BlockPool::grow_ahead() {
-  constexpr std::size_t most = 8;
+bool BlockPool::grow_ahead(std::size_t most_chunks) {
   const std::size_t expected = std::min(expected_bytes_, max_capacity_) / chunk_size;
   // A small heap, or one that ends soon, holds at most half as much again as it would have.
   const std::size_t count =
-      std::min({expected - std::min(expected, chunks_.size()), chunks_.size() / 2, most});
+      std::min({expected - std::min(expected, chunks_.size()), chunks_.size() / 2, most_chunks});
   const Address start = count > 1 && usable_cpus() > 1 ? grow(count) : 0;
   if (start == 0) return false;
   // The caller is about to touch the first.

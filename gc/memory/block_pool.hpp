@@ -68,8 +68,9 @@ class BlockPool {
   /// chunks first, then the free blocks of chunks that large or pinned closures hold on to.
   void set_target(Ceiling target) noexcept;
 
-  /// This much will be in use before the next collection, so a helper may fault it in ahead.
-  void expect(Ceiling expected) { expected_bytes_ = bytes_under(expected); }
+  /// The next collection will come at `trigger` and want that much more, so a helper may fault it
+  /// all in ahead.
+  void expect(Ceiling trigger, std::size_t to_space_bytes);
 
   /// Leaves no free block resident.
   void give_back_all() noexcept;
@@ -109,7 +110,7 @@ class BlockPool {
   Address find_in_lane(Lane& lane);
   /// Returns where they start, or 0.
   Address grow(std::size_t count);
-  bool grow_ahead();
+  bool grow_ahead(std::size_t most_chunks);
   void stop_faulting_in();
   bool adopt(Address start);
   void take(Block& block, BlockUse use);
@@ -131,6 +132,8 @@ class BlockPool {
   std::size_t side_bytes_ = 0;
   std::size_t peak_footprint_ = fixed_footprint;
   std::size_t expected_bytes_ = 0;
+  /// To-space is mapped once this much is in use.
+  std::size_t to_space_due_ = SIZE_MAX;
   bool is_faulting_in_ = false;
   bool system_refused_ = false;
   SideVector<Chunk*> chunks_;

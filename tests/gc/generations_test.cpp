@@ -122,7 +122,7 @@ TEST_F(GenerationsTest, DeadLargeClosuresAreFreedByMinorCollections) {
   EXPECT_LE(statistics().peak_footprint_bytes, 5 * mib);
 }
 
-TEST(Helpers, KeepTheirArgumentsWhenAListOutgrowsANearlyFullNursery) {
+TEST(LibraryCalls, KeepTheirArgumentsWhenAListOutgrowsANearlyFullNursery) {
   for (std::size_t slack = 0; slack <= 4 * cons_bytes; slack += cons_bytes) {
     Runtime runtime{"verify,nursery=64K"};
     runtime.allocate_garbage(64 * kib - 2 * cons_bytes - slack);
@@ -155,9 +155,9 @@ TEST(Heaps, AreIndependentAcrossThreads) {
   EXPECT_THAT(sums, testing::Each(5 * sum_to(100'000)));
 }
 
-TEST_F(GenerationsTest, ASecondMutatorIsRefused) {
+TEST_F(GenerationsTest, ASecondMutatorOnOneThreadIsRefused) {
   EXPECT_THAT([&] { const Mutator second{heap}; },
-              ThrowsMessage<std::logic_error>(HasSubstr("already has a mutator")));
+              throws<std::logic_error>("already has a mutator"));
   EXPECT_EQ(sum(range(mutator, 1, 100'000)), sum_to(100'000));
 }
 

@@ -1,6 +1,4 @@
-#include <pthread.h>
-
-#include "tests/support/fixture.hpp"
+#include "tests/support/threads.hpp"
 
 namespace thunkery::test {
 namespace {
@@ -137,23 +135,14 @@ TEST(Major, AFullWorkListLosesNothing) {
 }
 
 TEST(Major, TenMillionCellsAreCollectedAndVerifiedOnA64KiBStack) {
-  static constexpr Int length = 10'000'000;
-  const auto body = [](void* result) -> void* {
+  constexpr Int length = 10'000'000;
+  std::int64_t total = 0;
+  on_a_native_stack_of(64 * kib, [&] {
     Runtime runtime;
     const Root list{runtime.mutator, range(runtime.mutator, 1, length)};
     runtime.major();
-    *static_cast<std::int64_t*>(result) = sum(list);
-    return nullptr;
-  };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  const auto least = static_cast<std::size_t>(PTHREAD_STACK_MIN);  // 128 KiB on some targets
-  ASSERT_EQ(pthread_attr_setstacksize(&attributes, std::max(64 * kib, least)), 0);
-  pthread_t thread{};
-  std::int64_t total = 0;
-  ASSERT_EQ(pthread_create(&thread, &attributes, body, &total), 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
+    total = sum(list);
+  });
   EXPECT_EQ(total, sum_to(length));
 }
 

@@ -18,7 +18,7 @@ void churn(Runtime& runtime, std::size_t window, std::size_t total) {
 }
 
 TEST(Sizing, AnUnusedHeapHoldsNoChunk) {
-  const Heap heap;
+  const Heap heap{options_from("")};
   EXPECT_LT(heap.statistics().footprint_bytes, 512 * kib);
 }
 

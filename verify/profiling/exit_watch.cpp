@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "closures/process/lasting.hpp"
 #include "closures/process/locks.hpp"
 #include "gc/heap_core.hpp"
 #include "verify/profiling/profiling.hpp"
@@ -26,10 +27,13 @@ class ExitWatch final : public gc::Observer {
   ExitWatch& operator=(const ExitWatch&) = delete;
 
  private:
-  /// Never destroyed, since a static heap may end later.
+  /// Requires the lock.
   static std::set<ExitWatch*>& all() {
-    static auto& watches = (std::atexit(end_all), *new std::set<ExitWatch*>);
-    return watches;
+    struct Watches : std::set<ExitWatch*> {
+      Watches() { std::atexit(end_all); }
+    };
+    static constinit Lasting<Watches> watches;
+    return *watches;
   }
 
   static void end_all() {

@@ -11,6 +11,7 @@
 #include <system_error>
 #include <utility>
 
+#include "closures/process/lasting.hpp"
 #include "closures/process/locks.hpp"
 #include "closures/process/uncancellable.hpp"
 #include "thunkery/errors.hpp"
@@ -32,9 +33,9 @@ bool is_same_file(const std::string& path, int descriptor) {
 /// 1 for the first of this process's heaps to ask.
 unsigned next_number_for(const fs::path& path) {
   const auto lock = hold(ProcessLock::output_names);
-  static auto& given = *new std::map<fs::path, unsigned>;
+  static constinit Lasting<std::map<fs::path, unsigned>> given;
   std::error_code ignored;
-  unsigned& number = given[fs::absolute(path, ignored)];
+  unsigned& number = (*given)[fs::absolute(path, ignored)];
   // A file that has been moved away leaves its name free.
   return number = fs::exists(path, ignored) ? number + 1 : 1;
 }
