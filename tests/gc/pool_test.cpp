@@ -4,6 +4,7 @@
 
 #include "closures/process/address_space.hpp"
 #include "gc/memory/block_pool.hpp"
+#include "gc/system/cpus.hpp"
 #include "gc/threads/helpers.hpp"
 #include "tests/support/fixture.hpp"
 
@@ -41,6 +42,25 @@ TEST(Pool, TheRoomThatItClaimsAmongScatteredChunksIsAllThere) {
   ASSERT_EQ(pool.chunks().size(), 4U);
   const std::size_t room = capacity - pool.charged_bytes();
   EXPECT_EQ(fill().size() * gc::block_size, room);
+}
+
+TEST(Pool, ToSpaceIsMappedShortlyBeforeItsCollection) {
+  if (gc::usable_cpus() == 1) GTEST_SKIP() << "no helper would fault it in";
+  Heap owner{options_from("")};
+  constexpr gc::Ceiling all{64 * gc::chunk_size};
+  gc::BlockPool pool{owner.core(), all, all, all};
+  const auto chunks_once_using = [&](std::size_t chunks) {
+    while (pool.used_bytes() < chunks * gc::chunk_size &&
+           pool.acquire(1, gc::BlockUse::small, all) != nullptr)
+      continue;
+    return pool.chunks().size();
+  };
+  const gc::Ceiling trigger{20 * gc::chunk_size};
+  pool.expect(trigger, 0);
+  ASSERT_EQ(chunks_once_using(15), 20U);
+  pool.expect(trigger, 2 * gc::chunk_size);
+  EXPECT_EQ(chunks_once_using(16), 20U);
+  EXPECT_EQ(chunks_once_using(17), 22U);
 }
 
 TEST(Pool, AHelperFaultsChunksInAndChangesNoByte) {

@@ -199,6 +199,21 @@ TEST_P(MutatorsTest, AStackMovesBetweenThreadsAndRunsOnOneAtATime) {
   EXPECT_EQ(total, sum_to(150));
 }
 
+TEST(Mutators, StoresToNeighbouringSlotsAreAllRemembered) {
+  constexpr std::size_t length = 100'000;
+  Runtime runtime;
+  const Handle array{runtime.heap, make_array(runtime.mutator, length)};
+  runtime.make_all_old();
+  const Handle young{runtime.heap, runtime.cons(1)};
+  std::barrier start{2};
+  on_threads(runtime.mutator, 2, [&](Mutator& own, int index) {
+    foreign_call(own, [&] { start.arrive_and_wait(); });
+    for (auto i = static_cast<std::size_t>(index); i < length; i += 2) store(own, array, i, young);
+  });
+  EXPECT_EQ(runtime.growth_of(&Statistics::remembered_slots_scanned, [&] { runtime.minor(); }),
+            length + 1);
+}
+
 TEST(Mutators, AttachAndDetachWhileOthersAllocate) {
   Runtime runtime{"verify,nursery=256K"};
   const Root list{runtime.mutator, range(runtime.mutator, 1, 100)};
