@@ -82,7 +82,8 @@ template <detail::FixedClosure T>
 /// root. It lasts until the next allocation or collection.
 class Reservation {
  public:
-  /// Hands the claimed room back, and takes it a closure at a time, so none is left unfilled.
+  /// For reserve(). It hands the room back and takes it a closure at a time, so none is left
+  /// unfilled.
   [[gnu::always_inline]] Reservation(detail::Registers& registers, Address start, std::size_t bytes)
       : registers_{registers}, next_{start}, left_{bytes} {
     registers.hp = start;

@@ -29,13 +29,14 @@ inline bool compare_and_swap_slot(Mutator& mutator, Value closure, const Value& 
   return true;
 }
 
+/// The same for a field by name.
 template <class T, detail::ValueType Field>
 bool compare_and_swap(Mutator& mutator, std::type_identity_t<Ref<T>> closure, Field T::*field,
                       std::type_identity_t<Field>& expected, std::type_identity_t<Field> desired) {
   return compare_and_swap_slot(mutator, closure, (*closure).*field, expected, desired);
 }
 
-/// Throws std::out_of_range.
+/// The same for an element. Throws std::out_of_range.
 inline bool compare_and_swap(Mutator& mutator, Ref<Array> array, std::size_t index, Value& expected,
                              Value desired) {
   return compare_and_swap_slot(mutator, array, array->at(index), expected, desired);

@@ -115,6 +115,7 @@ Value parse(Site auto&& site, std::string_view text, int base = 10) {
   return detail::call_keeping<detail::parse>(site, std::array<Value, 0>{}, text, base);
 }
 
+/// The base is from 2 to 36.
 std::string to_string(Value value, int base = 10);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::big

@@ -25,8 +25,8 @@ namespace detail {
 [[noreturn, gnu::cold]] void throw_not_blank(Info info, std::size_t size);
 }
 
-/// `size` is the number of payload words of a fixed layout, or else the length. Throws
-/// std::invalid_argument if it is not, or if the table is not that of a constructor or an array.
+/// Allocates a Blank. `size` is the number of payload words of a fixed layout, or else the length.
+/// Throws std::invalid_argument if it is not, or if the table is not a constructor's or an array's.
 [[gnu::always_inline]] inline Blank make_blank(Site auto&& site, Info info, std::size_t size) {
   const auto point = detail::safe_point(site);
   const InfoTable& table = *info;

@@ -12,7 +12,8 @@
 #pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
-/// There is no room, even after a full collection. The heap is intact and its roots are current.
+/// There is no room, even after a full collection if the call may collect. The heap is intact and
+/// its roots are current.
 class HeapExhausted : public std::bad_alloc {
  public:
   explicit HeapExhausted(std::string_view message) {
@@ -24,7 +25,7 @@ class HeapExhausted : public std::bad_alloc {
   std::array<char, 256> message_{};  // inline, since there may be no memory for a string
 };
 
-/// An option is unknown or its value is absurd.
+/// An option is unknown, its value is malformed or out of range, or its file cannot be written.
 class OptionError : public std::invalid_argument {
  public:
   using std::invalid_argument::invalid_argument;

@@ -11,7 +11,7 @@
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// Heaps are independent: a process may have many, and a closure in one never points into
-/// another. A heap must outlive its mutators and its roots.
+/// another. A heap must outlive its mutators and its roots, or its destructor aborts.
 class Heap {
  public:
   /// Throws OptionError if the options, or THUNKERY_OPTIONS, are wrong, or name a file that cannot

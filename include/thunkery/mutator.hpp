@@ -31,7 +31,8 @@ class Mutator : private thk_mutator {
 
   /// Attaches this thread to the heap. From now on it holds up other threads' collections until
   /// it reaches a safe point or a ForeignCall. Throws std::logic_error if the thread is already
-  /// using the heap through another mutator.
+  /// using the heap through another mutator, and HeapExhausted, without collecting, if there is
+  /// no room for its stack.
   explicit Mutator(Heap& heap);
   ~Mutator();
   Mutator(const Mutator&) = delete;
@@ -55,8 +56,8 @@ class Mutator : private thk_mutator {
   void set_collection_handler(std::function<void(Mutator&, std::uint64_t count)> handler);
 
   /// The poll handler runs once the step that made the check has ended, since only then is there
-  /// a continuation to give it. It waits while native calls are nested deeper than they are now,
-  /// or than one. An empty function removes it.
+  /// a continuation to give it. It runs in the outermost native call, or in one as deep as the
+  /// call that sets it; in a deeper one it waits. An empty function removes it.
   void set_poll_handler(PollHandler handler);
   [[nodiscard]] PollHandler poll_handler() const;
   /// The poll event is looked at each time that this many bytes have been allocated, and with no

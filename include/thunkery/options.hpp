@@ -1,4 +1,4 @@
-// How a heap is configured, as a struct and as text.
+// How a heap is configured, as a struct and as text. docs/options.md has the syntax and the ranges.
 #pragma once
 
 #include <cstddef>

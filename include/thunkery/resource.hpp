@@ -29,8 +29,8 @@ void resize_resource(Mutator& mutator, std::span<Value> resource, std::size_t by
 }  // namespace detail
 
 /// Declares `bytes` outside the heap, which bring the next collection nearer as if they had been
-/// allocated. `release(data)` is called exactly once: after the resource has died, by poll() or by
-/// a later call of this function or the next; when the heap is destroyed; or now, if this throws.
+/// allocated. `release(data)` is called exactly once: after the resource has died, by poll(),
+/// make_resource() or set_external_bytes(); when the heap is destroyed; or now, if this throws.
 Ref<Resource> make_resource(Site auto&& site, void* data, std::size_t bytes, Release* release) {
   static_assert(decltype(detail::safe_point(site))::interrupts == Interrupts::deferred,
                 "An interrupt handler that threw would leave the data with no owner.");

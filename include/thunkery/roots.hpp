@@ -71,7 +71,8 @@ template <detail::ValueType V = Value>
 class Pin : public detail::Holder<Pin<V>, V> {
  public:
   Pin() = default;
-  /// Throws std::invalid_argument if the closure is a thunk or is in another heap.
+  /// Throws std::invalid_argument if the closure is a thunk or is in another heap, and
+  /// HeapExhausted as a Handle does.
   Pin(Heap& heap, V value) : slot_{detail::pin(heap, value)} {}
   ~Pin() {
     if (slot_ != nullptr) detail::unpin(slot_);

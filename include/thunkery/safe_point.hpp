@@ -90,7 +90,7 @@ template <auto Function, std::size_t Count, class... Parameters>
 
 }  // namespace detail
 
-/// A Mutator, or what one of those two gives.
+/// A Mutator, or what keeping() or interruptible() gives.
 template <class T>
 concept Site = requires(T& site) {
   detail::safe_point(site);

@@ -42,8 +42,6 @@ constexpr Tag constructor_tag(std::size_t index) {
   return static_cast<Tag>(THK_CONSTRUCTOR_TAG(index));
 }
 
-/// The tag of a function. An arity of 0 means that it is in the closure.
-
 /// A tag as it appears in the low bits of a pointer.
 constexpr Word encode(Tag tag) { return static_cast<Word>(tag) << tag_shift; }
 

@@ -62,7 +62,7 @@ enum class Invariant : std::uint8_t {
   freed_handle,
   freed_stable_pointer,
   use_in_foreign_call,
-  // The library's books.
+  // The library's own records.
   side_record,
   block_accounting,
 };

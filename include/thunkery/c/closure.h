@@ -44,8 +44,8 @@ THK_INLINE bool thk_store(thk_mutator* mutator, thk_value closure, const thk_val
   return true;
 }
 
-/// False, with what the slot holds in `*expected`, if that is something else. If the closure is
-/// static, `*expected` becomes a failed value.
+/// Stores `desired` if the slot holds `*expected`. If not, it is false and puts what the slot holds
+/// in `*expected`, or a failed value if the closure is static.
 bool thk_compare_and_swap(thk_mutator* mutator, thk_value closure, const thk_value* slot,
                           thk_value* expected, thk_value desired);
 

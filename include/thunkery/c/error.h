@@ -11,6 +11,7 @@ THK_BEGIN_DECLARATIONS
 
 typedef enum thk_error {
   THK_NO_ERROR,
+  /// The heap has no room, or the system has refused memory.
   THK_HEAP_EXHAUSTED,
   /// A value was raised, and no handler frame took it.
   THK_RAISED,
@@ -41,8 +42,8 @@ void thk_clear_error(void);
 thk_value thk_throw(thk_mutator* mutator, thk_value exception);
 
 /// Has each call on this thread that fails call `handler` before it returns, so that a program need
-/// not test every result. The handler may exit, or longjmp if that leaves no call of the library's:
-/// see thk_unwind_to(). Null removes it.
+/// not test every result. The handler may exit. It may longjmp out of the call that failed, but
+/// out of no other call of the library's: see thk_unwind_to(). Null removes it.
 void thk_set_error_handler(void (*handler)(void* data), void* data);
 
 /// A handler that prints the error and exits with status 1.

@@ -30,6 +30,7 @@ THK_INLINE thk_value thk_force(thk_mutator* mutator, thk_value value) {
 /// A header, the state, the selectee, and a word that starts with the field.
 #define THK_SELECTOR_BYTES (4 * THK_WORD_SIZE)
 
+/// A thunk for one field of a constructor, which a collection can evaluate.
 thk_value thk_make_selector(thk_mutator* mutator, thk_value selectee, size_t field);
 
 /// The same in the room of a THK_RESERVE, so that a selector can be one of a recursive group of
@@ -58,6 +59,7 @@ THK_INLINE thk_value thk_put_selector(thk_mutator* mutator, thk_value selectee, 
 thk_step thk_call(thk_mutator* mutator, thk_value function, thk_value* arguments, size_t count);
 /// Runs such a call to its end.
 thk_value thk_apply(thk_mutator* mutator, thk_value function, thk_value* arguments, size_t count);
+/// How many more arguments it takes; 0 if it is no function.
 size_t thk_arity(thk_value value);
 
 /// Gives the words after the header, which stay readable until the next push or safe point.

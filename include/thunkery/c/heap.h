@@ -9,11 +9,11 @@ typedef struct thk_heap thk_heap;
 
 /// `options` is text such as "max-heap=256M, conservative", or null. THUNKERY_OPTIONS goes on top.
 thk_heap* thk_heap_create(const char* options) THK_LINK(thk_heap_create);
-/// After its mutators, and every root but stable pointers. Like each `destroy`, it passes over
-/// null.
+/// After its mutators, and every root but stable pointers. Like each `destroy`, it ignores null.
 void thk_heap_destroy(thk_heap* heap);
 
-/// Attaches this thread.
+/// Attaches this thread, which from now on holds up other threads' collections until it reaches a
+/// safe point or thk_leave(). It fails, without collecting, if there is no room for its stack.
 thk_mutator* thk_mutator_create(thk_heap* heap);
 void thk_mutator_destroy(thk_mutator* mutator);
 thk_heap* thk_heap_of(thk_mutator* mutator);

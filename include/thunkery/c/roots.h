@@ -69,6 +69,7 @@ void thk_roots_destroy(thk_roots* roots);
 typedef struct thk_conservative thk_conservative;
 
 thk_conservative* thk_conservative_create(thk_heap* heap, const void* start, size_t bytes);
+/// Leaves out the dead part of a suspended stack. Null undoes that, before the stack runs again.
 void thk_conservative_skip_below(thk_conservative* range, const void* address);
 void thk_conservative_destroy(thk_conservative* range);
 

@@ -10,6 +10,7 @@ typedef enum thk_status { THK_NOT_A_STACK, THK_SUSPENDED, THK_RUNNING, THK_FINIS
 /// A stack that applies `function` to the value that it is first resumed with.
 thk_value thk_make_stack(thk_mutator* mutator, thk_value function);
 thk_value thk_current_stack(thk_mutator* mutator);
+/// THK_NOT_A_STACK is a failure, and sets the thread's error.
 thk_status thk_stack_status(thk_value stack);
 
 /// From hand-written code: runs `stack` until it suspends or finishes.

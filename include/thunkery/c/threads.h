@@ -31,6 +31,8 @@ bool thk_poll_event(thk_mutator* mutator);
 void thk_mask(thk_mutator* mutator);
 void thk_unmask(thk_mutator* mutator);
 
+/// While it exists, the signal is counted, and `handler` runs at the mutator's next poll or
+/// interruptible check. Make and destroy it on the mutator's thread.
 typedef struct thk_signal thk_signal;
 
 thk_signal* thk_signal_create(thk_mutator* mutator, int signal, thk_handler* handler, void* data);
