@@ -66,7 +66,8 @@ class EvacuationBudget {
   }
 
  private:
-  static constexpr std::size_t bands = 12;
+  /// Enough to tell apart the blocks of a nearly full heap, which differ by little.
+  static constexpr std::size_t bands = 64;
   /// When memory is short, even a small gain is worth the copying.
   static constexpr double sparse_when_compacting = 0.9;
 

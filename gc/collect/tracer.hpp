@@ -16,7 +16,6 @@
 #include "gc/spaces/generations.hpp"
 #include "gc/threads/spin.hpp"
 #include "gc/threads/work_list.hpp"
-#include "thunkery/detail/claim.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
@@ -375,17 +374,16 @@ class Tracer {
       const Alignment alignment = closure.info()->alignment;
       const Tag tag = closure.info()->tag;
       const auto copy_and_scan = [&](auto shape) __attribute__((always_inline)) {
-        const Address room = to_space.allocate(detail::room_for(shape.words, alignment), ceiling_);
-        if (room == 0) [[unlikely]] {
+        auto* copy =
+            pointer_to<Closure>(to_space.allocate_closure(shape.words, alignment, ceiling_));
+        if (copy == nullptr) [[unlikely]] {
           return false;
         }
-        void* copy = pointer_to<void>(detail::align_within(room, shape.words, alignment));
-        std::memcpy(copy, &closure, shape.words * word_size);
-        closure.forward_to(static_cast<Closure*>(copy));
-        slot = Value::pointer(static_cast<Closure*>(copy), tag);
+        std::memcpy(static_cast<void*>(copy), &closure, shape.words * word_size);
+        closure.forward_to(copy);
+        slot = Value::pointer(copy, tag);
         copied_words += shape.words;
-        scan(*static_cast<Closure*>(copy), shape, origin, state,
-             [&](Value& inner) { cluster.push(&inner); });
+        scan(*copy, shape, origin, state, [&](Value& inner) { cluster.push(&inner); });
         return true;
       };
       if (!with_shape(closure, copy_and_scan)) [[unlikely]] {

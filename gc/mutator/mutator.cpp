@@ -7,12 +7,29 @@
 #include <utility>
 
 #include "gc/mutator/mutator_core.hpp"
+#include "gc/pause.hpp"
 #include "thunkery/foreign.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
-Mutator::Mutator(Heap& heap)
-    : thk_mutator{}, heap_{heap}, core_{std::make_unique<gc::MutatorCore>(*this, heap.core())} {}
+namespace {
+
+std::unique_ptr<gc::MutatorCore> attach(Mutator& mutator, gc::HeapCore& heap) {
+  try {
+    return std::make_unique<gc::MutatorCore>(mutator, heap);
+  } catch (const HeapExhausted&) {
+    // From outside, since a mutator with no stack cannot be in a collection.
+    const gc::Pause pause{heap, nullptr};
+    heap.collect_until(gc::block_size, [&](gc::Ceiling ceiling) -> Address {
+      return heap.pool.charged_bytes() + gc::block_size <= bytes_under(ceiling) ? 1 : 0;
+    });
+  }
+  return std::make_unique<gc::MutatorCore>(mutator, heap);
+}
+
+}  // namespace
+
+Mutator::Mutator(Heap& heap) : thk_mutator{}, heap_{heap}, core_{attach(*this, heap.core())} {}
 
 Mutator::~Mutator() {
   if (!detail::is_inside(*this)) detail::reenter(*this);

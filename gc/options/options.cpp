@@ -2,6 +2,7 @@
 #include "gc/options/options.hpp"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
@@ -37,7 +38,7 @@ struct OptionReader {
   void (*read)(Options&, const Setting&);
 };
 
-constexpr std::array<OptionReader, 19> readers{{
+constexpr std::array<OptionReader, 20> readers{{
     {"verify", "", [](Options& to, auto& given) { to.verify = given.as_switch(); }},
     {"protect", "", [](Options& to, auto& given) { to.protect = given.as_switch(); }},
     {"debug", "", [](Options& to, auto& given) { to.verify = to.protect = given.as_switch(); }},
@@ -49,9 +50,11 @@ constexpr std::array<OptionReader, 19> readers{{
      [](Options& to, auto& given) { to.nursery = given.as_size(nursery_range); }},
     {"max-heap", "=SIZE",
      [](Options& to, auto& given) { to.max_heap = given.as_size(max_heap_range); }},
-    {"workers", "=N", [](Options& to, auto& given) { to.workers = given.as_count("threads"); }},
+    {"workers", "=N", [](Options& to, auto& given) { to.workers = given.as_count("threads", 0); }},
     {"stop-warning", "=MILLISECONDS",
-     [](Options& to, auto& given) { to.stop_warning_ms = given.as_count("milliseconds"); }},
+     [](Options& to, auto& given) {
+       to.stop_warning_ms = given.as_count("milliseconds", Options{}.stop_warning_ms);
+     }},
     {"stats", "", [](Options& to, auto& given) { to.stats = given.as_switch(); }},
     {"stats-json", "[=FILE]",
      [](Options& to, auto& given) { to.stats_json = given.as_path("thunkery.stats.json"); }},
@@ -59,29 +62,44 @@ constexpr std::array<OptionReader, 19> readers{{
     {"log-json", "[=FILE]",
      [](Options& to, auto& given) { to.log_json = given.as_path("thunkery.log.jsonl"); }},
     {"census", "[=FILE]",
-     [](Options& to, auto& given) { to.census = given.as_path("thunkery.hp"); }},
+     [](Options& to, auto& given) {
+       to.census = given.as_path("thunkery.hp");
+       if (to.census.empty()) to.census_interval = 0;
+     }},
     {"census-interval", "=SIZE",
      [](Options& to, auto& given) { to.census_interval = given.as_size(census_range); }},
     {"profile", "[=FILE]",
-     [](Options& to, auto& given) { to.profile = given.as_path("thunkery.pprof"); }},
+     [](Options& to, auto& given) {
+       to.profile = given.as_path("thunkery.pprof");
+       if (to.profile.empty()) to.profile_interval = 0;
+     }},
     {"profile-interval", "=SIZE",
      [](Options& to, auto& given) { to.profile_interval = given.as_size(profile_range); }},
     {"timeline", "[=FILE]",
      [](Options& to, auto& given) { to.timeline = given.as_path("thunkery.trace.json"); }},
+    // Text, which may be a user's, cannot let in what the program has refused.
+    {"use-environment", "=off",
+     [](Options& to, auto& given) { to.use_environment &= given.as_switch(); }},
 }};
 
-void read_setting(Options& options, const std::string& name,
-                  const std::optional<std::string>& value) {
+/// Null if there is no such option.
+const OptionReader* reader_of(const std::string& name) {
   const std::string canonical = absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"_", "-"}});
   for (const OptionReader& reader : readers) {
-    if (canonical == reader.name) return reader.read(options, {reader.name, value});
+    if (canonical == reader.name) return &reader;
   }
-  refuse(absl::StrFormat("unknown option %s", shown(name)));
+  return nullptr;
 }
 
 void read_text(Options& options, std::string_view text) {
   Scanner scanner{text};
-  while (const auto name = scanner.name()) read_setting(options, *name, scanner.value());
+  while (const auto name = scanner.name()) {
+    const OptionReader* reader = reader_of(*name);
+    // Every name is ASCII, so anything else is spelled out, in case it is invisible.
+    if (reader == nullptr)
+      refuse(absl::StrFormat("unknown option \"%s\"", absl::CHexEscape(*name)));
+    reader->read(options, {reader->name, scanner.value(reader_of)});
+  }
 }
 
 void check_whole(const Options& options) {

@@ -12,7 +12,9 @@ namespace thunkery::inline THUNKERY_VARIANT::settings {
 /// Commas or spaces part the settings, and there may be spaces around "=" and before a unit.
 class Scanner {
  public:
-  explicit Scanner(std::string_view text) : rest_{text} {}
+  explicit Scanner(std::string_view text) : rest_{text} {
+    if (rest_.starts_with(byte_order_mark)) take(byte_order_mark.size());
+  }
 
   /// Nothing at the end.
   std::optional<std::string> name() {
@@ -21,10 +23,13 @@ class Scanner {
     return rest_.starts_with('=') ? "=" : take_until(",;\n \t\r=");
   }
 
-  std::optional<std::string> value() {
+  /// In "log= verify" it is empty: a word that stands apart and `is_an_option` is no value.
+  std::optional<std::string> value(auto is_an_option) {
     skip(spaces);
     if (!rest_.starts_with('=')) return {};
     rest_.remove_prefix(1);
+    if (rest_.find_first_of(spaces) == 0 && is_an_option(Scanner{rest_}.name().value_or("")))
+      return "";
     skip(spaces);
     if (rest_.starts_with('"') || rest_.starts_with('\'')) return in_quotes();
     const std::string word = take_until(separators);
@@ -38,6 +43,7 @@ class Scanner {
   }
 
  private:
+  static constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   static constexpr std::string_view separators = ",;\n \t\r";
   static constexpr std::string_view spaces = separators.substr(3);
 

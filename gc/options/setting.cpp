@@ -84,10 +84,10 @@ std::size_t Setting::as_period() const {
   return period;
 }
 
-std::size_t Setting::as_count(const char* unit) const {
+std::size_t Setting::as_count(const char* unit, std::size_t automatic) const {
   std::size_t count = 0;
-  if (value && (is_one_of(*value, {"off", "auto"}) || absl::SimpleAtoi(*value, &count)))
-    return count;
+  if (value && is_one_of(*value, {"auto"})) return automatic;
+  if (value && (is_one_of(*value, {"off"}) || absl::SimpleAtoi(*value, &count))) return count;
   refuse(absl::StrFormat("%s needs a whole number of %s, not %s", name, unit,
                          shown(value.value_or(""))));
 }

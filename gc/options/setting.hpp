@@ -24,7 +24,7 @@ struct Setting {
   [[nodiscard]] bool as_switch() const;
   /// Allocations from one event to the next: "on" is 1.
   [[nodiscard]] std::size_t as_period() const;
-  [[nodiscard]] std::size_t as_count(const char* unit) const;
+  [[nodiscard]] std::size_t as_count(const char* unit, std::size_t automatic) const;
   [[nodiscard]] std::size_t as_size(SizeRange range) const;
   /// "on" is the usual file.
   [[nodiscard]] std::string as_path(const char* usual) const;

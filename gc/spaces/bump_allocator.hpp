@@ -7,6 +7,7 @@
 
 #include "gc/memory/block_pool.hpp"
 #include "gc/spaces/hole_index.hpp"
+#include "thunkery/detail/claim.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
@@ -56,6 +57,16 @@ class BumpAllocator {
     }
     cursor_ += bytes;
     return cursor_ - bytes;
+  }
+
+  /// The same for one closure, which is padded only if it would otherwise be misaligned.
+  [[gnu::always_inline]] Address allocate_closure(std::size_t words, Alignment alignment,
+                                                  Ceiling ceiling) {
+    const Address room = allocate(detail::room_for(words, alignment), ceiling);
+    if (room == 0 || !detail::needs_padding(alignment)) return room;
+    const Address start = detail::align_within(room, words, alignment);
+    cursor_ = start + words * word_size;
+    return start;
   }
 
   /// Brings the current block's bitmap up to date.

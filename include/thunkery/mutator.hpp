@@ -31,8 +31,8 @@ class Mutator : private thk_mutator {
 
   /// Attaches this thread to the heap. From now on it holds up other threads' collections until
   /// it reaches a safe point or a ForeignCall. Throws std::logic_error if the thread is already
-  /// using the heap through another mutator, and HeapExhausted, without collecting, if there is
-  /// no room for its stack.
+  /// using the heap through another mutator, and HeapExhausted if no collection makes room for its
+  /// stack.
   explicit Mutator(Heap& heap);
   ~Mutator();
   Mutator(const Mutator&) = delete;

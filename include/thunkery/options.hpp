@@ -53,7 +53,8 @@ struct Options {
   /// `timeline=FILE`: collections and the size of the heap, for Perfetto.
   std::string timeline{};
 
-  /// Whether a heap applies THUNKERY_OPTIONS on top of these. It has no text form.
+  /// Whether a heap applies THUNKERY_OPTIONS on top of these. Text can only turn it off, with
+  /// `use-environment=off`.
   bool use_environment = true;
 
   /// Reads text such as "verify, max-heap=256M" over the defaults. Throws OptionError.

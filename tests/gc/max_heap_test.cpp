@@ -3,18 +3,6 @@
 namespace thunkery::test {
 namespace {
 
-/// Grows a list until the heap is exhausted, and returns its length.
-Int fill_heap(Mutator& mutator, List& list) {
-  for (Int length = 0;; ++length) {
-    try {
-      list = make<Cons>(keeping(mutator, list), length + 1, list);
-    } catch (const HeapExhausted& error) {
-      EXPECT_THAT(error.what(), HasSubstr("max-heap="));
-      return length;
-    }
-  }
-}
-
 TEST(MaxHeap, ReachingItIsCaughtWithNothingLostAndTheHeapUsable) {
   for (const std::size_t limit : {4 * mib, 16 * mib}) {
     Runtime runtime{"verify,max-heap=" + std::to_string(limit)};

@@ -33,7 +33,8 @@ TEST(Options, SizesParseAsPeopleTypeThem) {
 TEST(Options, CommasSpacesAndLinesAllSeparate) {
   for (const char* text :
        {"verify,nursery=1M,stats", "verify nursery=1 M stats", "Verify; nursery=1M;stats",
-        "verify\r\nnursery=1M\r\nstats\r\n", " , verify , nursery = 1048576 stats,,"}) {
+        "verify\r\nnursery=1M\r\nstats\r\n", "\xEF\xBB\xBFverify,nursery= 1M,stats",
+        " , verify , nursery = 1048576 stats,,"}) {
     EXPECT_EQ(Options::parse(text), (Options{.verify = true, .nursery = mib, .stats = true}))
         << text;
   }
@@ -43,6 +44,8 @@ TEST(Options, TextCanTurnOptionsOff) {
   const Options all = Options::parse("verify, stress=on, nursery=1Mi, max-heap=1G, stats");
   EXPECT_EQ(all.with("verify=off, stress=0, stats=No, nursery=auto, max-heap=Unlimited"),
             Options{});
+  const Options sampled = Options::parse("census-interval=1M profile-interval=1M stop-warning=1");
+  EXPECT_EQ(sampled.with("census=off profile=off stop-warning=auto"), Options{});
   EXPECT_EQ(Options::parse("verify=ON stats=1"), (Options{.verify = true, .stats = true}));
 }
 
@@ -60,6 +63,8 @@ TEST(Options, MistakesAreNamedWithTheValidOptions) {
       {"stress=", "stress needs a whole number"},
       {"stress=99999999999999999999999", "stress needs a whole number"},
       {"profile=", "profile= needs the name of a file"},
+      {"log= verify", "log= needs the name of a file"},
+      {"verify\xC2\xA0", R"(unknown option "verify\xc2\xa0")"},
       {"profile='a b", "the quote before \"a b\" is not closed"},
       {"profile-interval=1", "profile-interval=1 is out of range"},
       {"nursery", "nursery needs a size"},
@@ -102,6 +107,7 @@ TEST_F(EnvironmentTest, IsNamedInItsErrorsAndCanBeRefused) {
   EXPECT_THAT([] { const Heap heap; },
               refused_option("in THUNKERY_OPTIONS, unknown option \"nonsense\""));
   EXPECT_FALSE(Heap{{.use_environment = false}}.options().verify);
+  EXPECT_FALSE(Heap{Options::parse("use-environment=off, use-environment")}.options().verify);
 }
 
 TEST_F(EnvironmentTest, CannotTurnConservativeRootsOff) {

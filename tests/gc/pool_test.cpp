@@ -57,9 +57,9 @@ TEST(Pool, ToSpaceIsMappedShortlyBeforeItsCollection) {
   };
   const gc::Ceiling trigger{20 * gc::chunk_size};
   pool.expect(trigger, 0);
-  ASSERT_EQ(chunks_once_using(15), 20U);
+  ASSERT_EQ(chunks_once_using(15), 19U);
   pool.expect(trigger, 2 * gc::chunk_size);
-  EXPECT_EQ(chunks_once_using(16), 20U);
+  EXPECT_EQ(chunks_once_using(16), 19U);
   EXPECT_EQ(chunks_once_using(17), 22U);
 }
 

@@ -49,6 +49,18 @@ auto throws(const std::string& part) {
   return ThrowsMessage<Error>(HasSubstr(part));
 }
 
+/// Grows a list until the heap is exhausted, and returns its length.
+inline Int fill_heap(Mutator& mutator, List& list) {
+  for (Int length = 0;; ++length) {
+    try {
+      list = make<Cons>(keeping(mutator, list), length + 1, list);
+    } catch (const HeapExhausted& error) {
+      EXPECT_THAT(error.what(), HasSubstr("max-heap="));
+      return length;
+    }
+  }
+}
+
 inline Options options_from(std::string_view text) {
   return Options{.use_environment = false}.with(text);
 }

@@ -239,6 +239,25 @@ TEST(Mutators, EachGetsExhaustionAsAnErrorThatItCanCatch) {
   EXPECT_EQ(sum(range(runtime.mutator, 1, 100'000)), sum_to(100'000));
 }
 
+TEST(Mutators, AttachingToAFullHeapCollects) {
+  Runtime runtime{"verify,max-heap=4M"};
+  Handle<List> all{runtime.heap};
+  List list;
+  fill_heap(runtime.mutator, list);
+  all = list;
+  const ForeignCall outside{runtime.mutator};
+  // Each leaves at once, so that one thread can have them all.
+  const auto attach = [&](int count, const auto& again) -> void {
+    if (count == 0) return;
+    Mutator another{runtime.heap};
+    const ForeignCall its_call{another};
+    again(count - 1, again);
+  };
+  EXPECT_THROW(attach(40, attach), HeapExhausted);
+  all = Handle<List>{};
+  EXPECT_NO_THROW(attach(40, attach));
+}
+
 TEST(Mutators, AThreadThatFailsToStopIsNamed) {
   Runtime runtime{"stop-warning=1"};
   std::array<int, 2> pipe_ends{};

@@ -13,7 +13,7 @@ thk_heap* thk_heap_create(const char* options) THK_LINK(thk_heap_create);
 void thk_heap_destroy(thk_heap* heap);
 
 /// Attaches this thread, which from now on holds up other threads' collections until it reaches a
-/// safe point or thk_leave(). It fails, without collecting, if there is no room for its stack.
+/// safe point or thk_leave(). It fails if no collection makes room for its stack.
 thk_mutator* thk_mutator_create(thk_heap* heap);
 void thk_mutator_destroy(thk_mutator* mutator);
 thk_heap* thk_heap_of(thk_mutator* mutator);
