@@ -2,16 +2,12 @@
 
 #include "closures/process/lasting.hpp"
 #include "closures/process/locks.hpp"
-#include "thunkery/errors.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
-void Registry::add(Address address, std::size_t words) try {
+void Registry::add(Address address, std::size_t words) {
   const auto lock = hold(ProcessLock::registries);
   members_[address] = words;
-} catch (const std::bad_alloc&) {
-  // Before main, this message is all that the user sees.
-  throw HeapExhausted{"thunkery: the system has no memory to register a table or a static"};
 }
 
 std::size_t Registry::words_of(Address address) {

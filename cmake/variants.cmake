@@ -12,8 +12,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/sources.cmake)
 set_source_files_properties(gc/collect/reachability.cpp gc/collect/team.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-set(THUNKERY_ABSEIL cleanup flat_hash_map flat_hash_set function_ref node_hash_map node_hash_set str_format
-  strings symbolize)
+set(THUNKERY_ABSEIL cleanup function_ref hash str_format strings symbolize)
 list(TRANSFORM THUNKERY_ABSEIL PREPEND absl:: OUTPUT_VARIABLE THUNKERY_DEPENDENCIES)
 # mimalloc exports malloc and operator new, and libunwind the functions that throw exceptions.
 # The toolchain's libraries are named ahead of them so that the host keeps its own.

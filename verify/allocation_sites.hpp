@@ -1,8 +1,6 @@
 // Where each closure was allocated, for `track-allocations`.
 #pragma once
 
-#include <absl/container/node_hash_set.h>
-
 #include <cstddef>
 
 #include "closures/process/side_memory.hpp"
@@ -42,7 +40,7 @@ class AllocationSites {
     const Backtrace* site;
   };
 
-  absl::node_hash_set<Backtrace> sites_;
+  SideSet<Backtrace> sites_;
   SideVector<Claim> claims_;
   gc::WatchList<Record> records_;
   /// Of the addresses that closures had in blocks that are held back, latest last.

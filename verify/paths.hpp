@@ -1,12 +1,11 @@
 // What keeps a closure alive.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <deque>
 #include <string>
 #include <vector>
 
+#include "closures/process/side_memory.hpp"
 #include "verify/closure_index.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::verifier {
@@ -47,12 +46,12 @@ class PathFinder {
   const gc::HeapCore& heap_;
   const ClosureIndex& index_;
   std::vector<std::string> roots_;
-  absl::flat_hash_map<Address, Edge> reached_;
+  SideMap<Address, Edge> reached_;
   std::deque<const Closure*> pending_;
   SideSet<const void*> unvisited_stacks_;
   SideSet<Code*> visited_code_;
   /// Ephemerons that have been reached before their keys.
-  absl::flat_hash_map<Address, std::vector<const Closure*>> waiting_;
+  SideMap<Address, std::vector<const Closure*>> waiting_;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::verifier

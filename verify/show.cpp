@@ -1,11 +1,11 @@
 #include "verify/show.hpp"
 
-#include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 
 #include <deque>
 
+#include "closures/process/side_memory.hpp"
 #include "thunkery/inspect.hpp"
 #include "verify/fields.hpp"
 #include "verify/names.hpp"
@@ -64,7 +64,7 @@ std::string to_graphviz(Value value, std::size_t depth) {
   const Field start = verifier::field_for(value);
   if (start.target == nullptr) return absl::StrFormat("%s  \"%s\";\n}\n", text, start.text);
 
-  absl::flat_hash_set<const Closure*> seen{start.target};
+  SideSet<const Closure*> seen{start.target};
   std::size_t shown = 0;
   for (std::deque<std::pair<const Closure*, std::size_t>> pending{{start.target, depth}};
        !pending.empty(); pending.pop_front()) {

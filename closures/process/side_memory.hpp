@@ -1,8 +1,7 @@
 // Memory for the library's own tables. It comes from mimalloc, never from the host's allocator.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
+#include <absl/hash/hash.h>
 #include <mimalloc.h>
 
 #include <cstddef>
@@ -10,9 +9,12 @@
 #include <memory>
 #include <new>
 #include <type_traits>
+#include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "closures/process/address_space.hpp"
+#include "thunkery/errors.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
@@ -48,7 +50,8 @@ struct SideAllocator {
 
   T* allocate(std::size_t count) {
     void* memory = side_heap::allocate(count * sizeof(T));  // NOLINT(bugprone-sizeof-expression)
-    if (memory == nullptr) throw std::bad_alloc{};
+    if (memory == nullptr)
+      throw HeapExhausted{"thunkery: the system has no memory for a side table"};
     return static_cast<T*>(memory);
   }
   void deallocate(T* memory, std::size_t count) {
@@ -64,12 +67,13 @@ struct SideAllocator {
 template <class T>
 using SideVector = std::vector<T, SideAllocator<T>>;
 
+// Not Abseil's tables, which are left corrupt if their allocator throws.
 template <class T>
-using SideSet = absl::flat_hash_set<T, absl::Hash<T>, std::equal_to<>, SideAllocator<T>>;
+using SideSet = std::unordered_set<T, absl::Hash<T>, std::equal_to<>, SideAllocator<T>>;
 
 template <class Key, class T>
-using SideMap = absl::flat_hash_map<Key, T, absl::Hash<Key>, std::equal_to<>,
-                                    SideAllocator<std::pair<const Key, T>>>;
+using SideMap = std::unordered_map<Key, T, absl::Hash<Key>, std::equal_to<>,
+                                   SideAllocator<std::pair<const Key, T>>>;
 
 struct SideFree {
   void operator()(void* memory) const { side_heap::free(memory); }
@@ -79,7 +83,7 @@ struct SideFree {
 template <class T>
 using SidePtr = std::unique_ptr<T, SideFree>;
 
-/// Throws std::bad_alloc.
+/// Throws HeapExhausted.
 template <class T>
 SidePtr<T> make_side(auto... fields) {
   static_assert(std::is_trivially_destructible_v<T>);

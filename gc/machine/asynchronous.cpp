@@ -43,7 +43,7 @@ Address Machine::overdraw(absl::FunctionRef<Address()> borrow) {
 bool Machine::repay() {
   try {
     core_.collect_until_within_limit();
-  } catch (const HeapExhausted&) {
+  } catch (const std::bad_alloc&) {
     if (!is_deferring()) defer();
     return false;
   }

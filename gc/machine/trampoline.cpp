@@ -2,6 +2,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "closures/static_references.hpp"
 #include "gc/machine/exceptions.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/stacks/frames.hpp"
@@ -15,6 +16,8 @@ namespace {
 
 StackCore& create_first_stack(HeapCore& heap) {
   prepare_failures();
+  // A collection cannot fail, so it must not be the first to ask for these.
+  static_references();
   StackCore* stack = heap.stacks.create_first(heap.sizing.max_capacity());
   if (stack == nullptr) heap.throw_exhausted(block_size, false);
   // It is a root of every collection, so it belongs in no list.

@@ -136,7 +136,8 @@ Step Machine::recover() {
   };
   try {
     throw;
-  } catch (const HeapExhausted&) {
+  } catch (const std::bad_alloc&) {
+    // Whoever ran short, the thunks are not to blame.
     return go_on_with(raise(failure(Failure::Cause::heap_exhausted), asynchronous));
   } catch (const Raised& raised) {
     if (!raised.belongs_to(mutator_.heap()))

@@ -90,9 +90,10 @@ Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling,
 }
 
 void BlockPool::expect(Ceiling trigger, std::size_t to_space_bytes) {
-  expected_bytes_ = bytes_under(trigger) + to_space_bytes;
+  const std::size_t in_blocks = bytes_under(trigger) - std::min(bytes_under(trigger), side_bytes());
+  expected_bytes_ = in_blocks + to_space_bytes;
   // That leaves the helper as long to fault it in as the mutator takes to fill twice as much.
-  to_space_due_ = bytes_under(trigger) - std::min(bytes_under(trigger), 2 * to_space_bytes);
+  to_space_due_ = in_blocks - std::min(in_blocks, 2 * to_space_bytes);
 }
 
 bool BlockPool::map_reserve(std::size_t wanted) noexcept {

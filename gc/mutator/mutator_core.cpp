@@ -48,6 +48,7 @@ MutatorCore::~MutatorCore() {
   if (has_signal_handlers(mutator_)) fatal("a mutator must outlive its SignalHandlers");
   const std::scoped_lock lock{heap_.mutex};
   publish_area();
+  attachment_.is_leaving = true;
 }
 
 Address MutatorCore::claim(std::size_t bytes, Placement placement) {
@@ -195,7 +196,7 @@ Address MutatorCore::obtain_slowly(std::size_t bytes, Attempt attempt) {
     if (!pause) continue;
     try {
       return collect_until(bytes, attempt);
-    } catch (const HeapExhausted&) {
+    } catch (const std::bad_alloc&) {
       const Address address = machine_.overdraw([&] { return attempt(heap_.sizing.overdraft()); });
       if (address == 0) throw;
       return address;

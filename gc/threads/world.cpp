@@ -158,8 +158,9 @@ std::size_t World::size() const {
 
 MutatorCore* World::find(MutatorId id) const {
   const Lock lock{mutex_};
-  const auto found = std::find_if(attached_.begin(), attached_.end(),
-                                  [&](const Attachment* each) { return each->id == id; });
+  const auto found = std::find_if(attached_.begin(), attached_.end(), [&](const Attachment* each) {
+    return each->id == id && !each->is_leaving;
+  });
   return found == attached_.end() ? nullptr : &(*found)->mutator;
 }
 

@@ -38,6 +38,8 @@ class Attachment {
   /// As `ps` and debuggers show it.
   const pid_t system_id = gettid();
   MutatorId id{};
+  /// Under the heap's mutex.
+  bool is_leaving = false;
   std::optional<NativeStack> native_stack;
 
  private:
@@ -67,7 +69,7 @@ class World {
   /// The calling thread's attachment that is inside, or else its latest, or else null.
   [[nodiscard]] Attachment* of_this_thread() const;
   [[nodiscard]] std::size_t size() const;
-  /// Null if it has detached.
+  /// Null if it has begun to detach. Requires the heap's mutex, which keeps it from beginning.
   [[nodiscard]] MutatorCore* find(MutatorId id) const;
 
   /// Calls `visit(MutatorCore&)`. Requires that the caller has stopped the world.

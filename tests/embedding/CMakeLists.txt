@@ -50,7 +50,8 @@ add_embedding(faults "faults_test.cpp;../support/lazy.cpp"
   "workloads;GTest::gmock_main;${CMAKE_DL_LIBS}")
 target_include_directories(faults PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_options(faults PRIVATE
-  LINKER:--wrap=mmap,--wrap=munmap,--wrap=mi_malloc,--wrap=mi_calloc,--wrap=sched_getaffinity)
+  LINKER:--wrap=mmap,--wrap=munmap,--wrap=mi_malloc,--wrap=mi_calloc,--wrap=sched_getaffinity
+  LINKER:--wrap=_Znwm,--wrap=_Znwj)
 add_dependencies(tests faults)
 gtest_discover_tests(faults DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 

@@ -17,7 +17,15 @@
 namespace thunkery::test {
 namespace {
 
-enum class Request { none, mapping, unmapping, side_allocation, thread, small_cpu_set };
+enum class Request {
+  none,
+  mapping,
+  unmapping,
+  side_allocation,
+  host_allocation,
+  thread,
+  small_cpu_set
+};
 
 std::atomic<Request> failing = Request::none;
 /// The request that finds this at 0 is refused; so are all after it, if the shortage lasts.
@@ -98,14 +106,47 @@ class Program {
   std::uint64_t identity_ = 0;
 };
 
+struct Seven : Thunk {
+  static Step compute(Mutator& mutator) {
+    for (int i = 0; i < 6; ++i) make_raw_array<char>(mutator, 12 * kib);
+    return return_value(mutator, integer(7));
+  }
+  static Code entry;
+};
+THUNKERY_THUNK(Seven)
+
+/// Forces CAFs, then collects and verifies, all while the shortage may last.
+void use_cafs(const char* options) {
+  static const std::array cafs{make_static<Seven>(), make_static<Seven>(), make_static<Seven>(),
+                               make_static<Seven>(), make_static<Seven>()};
+  const Request request = failing.exchange(Request::none);
+  Runtime runtime{options};
+  Root<> thunks{runtime.mutator};
+  for (const Value caf : cafs) thunks = make<Pair>(runtime.mutator, caf, thunks);
+  const auto force_all = [&] {
+    for (const Value caf : cafs) EXPECT_EQ(force(runtime.mutator, caf), integer(7));
+    runtime.major();
+  };
+  failing = request;
+  try {
+    force_all();
+  } catch (const std::bad_alloc&) {
+    // What matters is that all is well once there is memory again.
+  }
+  failing = Request::none;
+  force_all();
+  EXPECT_EQ(runtime.violations(), "");
+}
+
 /// Returns how many requests it found to refuse.
-int refuse_each(Request request, bool lasts) {
+int refuse_each(
+    Request request, bool lasts, const std::function<void()>& program = [] { Program{}.run(); }) {
   shortage_lasts = lasts;
   for (int granted = 0;; ++granted) {
     SCOPED_TRACE(granted);
     grants_left = granted;
     failing = request;
-    Program{}.run();
+    program();
     if (grants_left >= 0 || testing::Test::HasFailure()) return granted;
   }
 }
@@ -132,6 +173,27 @@ TEST(Faults, AnyOneSideAllocationMayFail) {
   EXPECT_GT(refuse_each(Request::side_allocation, false), 10);
 }
 TEST(Faults, OrAllOfThoseFromThenOn) { EXPECT_GT(refuse_each(Request::side_allocation, true), 10); }
+
+TEST(Faults, AShortageSpoilsNoTableAndNoThunk) {
+  use_cafs("");  // which makes the statics
+  for (const char* options : {"", ",conservative", ",verify,track-allocations",
+                              ",profile=/dev/null,profile-interval=64K"}) {
+    const std::string all = std::string{"nursery=64K"} + options;
+    SCOPED_TRACE(all);
+    for (const bool lasts : {false, true})
+      EXPECT_GT(refuse_each(Request::side_allocation, lasts, [&] { use_cafs(all.c_str()); }), 3);
+  }
+}
+
+TEST(Faults, ACollectionAsksTheHostForNoMemory) {
+  Runtime runtime{"workers=1"};
+  force(runtime.mutator, make_static<Seven>());
+  grants_left = 0;
+  failing = Request::host_allocation;
+  runtime.major();
+  failing = Request::none;
+  EXPECT_EQ(grants_left, 0);
+}
 
 TEST(Faults, ACollectionThatCannotStartAThreadGoesOnAlone) {
   grants_left = 0;
@@ -189,6 +251,17 @@ void* __wrap_mi_malloc(std::size_t bytes) {
 
 void* __wrap_mi_calloc(std::size_t count, std::size_t bytes) {
   return is_refused(Request::side_allocation) ? nullptr : __real_mi_calloc(count, bytes);
+}
+
+#if SIZE_MAX == UINT32_MAX
+#define OPERATOR_NEW(prefix) prefix##Znwj
+#else
+#define OPERATOR_NEW(prefix) prefix##Znwm
+#endif
+void* OPERATOR_NEW(__real__)(std::size_t bytes);
+void* OPERATOR_NEW(__wrap__)(std::size_t bytes) {
+  if (is_refused(Request::host_allocation)) throw std::bad_alloc{};
+  return OPERATOR_NEW(__real__)(bytes);
 }
 
 // The call is in the C++ library, so the dynamic linker does this one.

@@ -162,5 +162,14 @@ TEST(Exception, ACppExceptionThatAThunkHeldIsDestroyed) {
   EXPECT_EQ(witness.use_count(), 1);
 }
 
+TEST_P(ExceptionTest, AThunkThatRanShortOfTheHostsMemoryCanBeForcedAgain) {
+  const Root thunk{mutator, by_hand([&](Value /*held*/) {
+                     if (evaluations++ == 0) throw std::bad_alloc{};
+                     return integer(7);
+                   })};
+  EXPECT_THROW(force(mutator, thunk), std::bad_alloc);
+  EXPECT_EQ(force_integer(thunk), 7);
+}
+
 }  // namespace
 }  // namespace thunkery::test

@@ -145,5 +145,6 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   }
   std::cout << "THUNKERY_SEED=" << seed << std::endl;
   thunkery::test::terminate_one_at_a_time();
+  thunkery::test::mask_ticks(SIG_BLOCK);
   thunkery::test::Soak{}.run(seed, *length);
 }

@@ -48,15 +48,6 @@ struct Member {
   std::deque<Mortal> mortals;
 };
 
-/// Ticks land on any of the crowd, but not on a thread that is starting, ending or joining, where
-/// one can hang ThreadSanitizer.
-void mask_ticks(int how) {
-  sigset_t ticks;
-  sigemptyset(&ticks);
-  for (int signal = SIGRTMIN; signal <= SIGRTMAX; ++signal) sigaddset(&ticks, signal);
-  pthread_sigmask(how, &ticks, nullptr);
-}
-
 constexpr int burst = 20;
 
 class Round {
@@ -64,7 +55,6 @@ class Round {
   Round(const Crowd& crowd, Tally& tally) : crowd_{crowd}, tally_{tally} {}
 
   void run(Heap& heap) {
-    mask_ticks(SIG_BLOCK);
     const Statistics before = heap.statistics();
     pass_over_warnings(heap);
     Mutator mutator{heap};
@@ -149,6 +139,13 @@ class Round {
 };
 
 }  // namespace
+
+void mask_ticks(int how) {
+  sigset_t ticks;
+  sigemptyset(&ticks);
+  for (int signal = SIGRTMIN; signal <= SIGRTMAX; ++signal) sigaddset(&ticks, signal);
+  pthread_sigmask(how, &ticks, nullptr);
+}
 
 void run_round(const Crowd& crowd, const Options& options, Tally& tally) {
   Round round{crowd, tally};

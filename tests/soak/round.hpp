@@ -31,6 +31,10 @@ struct Crowd {
   int first_signal;
 };
 
+/// Ticks land on any of a crowd, but must not on a thread that is starting, ending or joining,
+/// where one can hang ThreadSanitizer. So block them before the first thread starts.
+void mask_ticks(int how);
+
 // Both throw std::runtime_error, which on the crowd's own threads terminates the process.
 
 /// On a heap that lasts only for this round.

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <stdexcept>
 
-#include "gc/heap_core.hpp"
+#include "gc/mutator/mutator_core.hpp"
 #include "tests/support/threads.hpp"
 
 namespace thunkery::test {
@@ -237,6 +237,23 @@ TEST(Mutators, EachGetsExhaustionAsAnErrorThatItCanCatch) {
     EXPECT_THROW(range(own, 1, max_integer), HeapExhausted);
   });
   EXPECT_EQ(sum(range(runtime.mutator, 1, 100'000)), sum_to(100'000));
+}
+
+// A thread that waits for a thunk looks at the mutator that last ran it, under the heap's mutex.
+TEST(Mutators, OneThatHasBegunToDetachIsNotFound) {
+  Heap heap{options_from("")};
+  bool is_found = true;
+  {
+    Mutator mutator{heap};
+    // The handler is destroyed after the mutator's last use of that mutex.
+    const auto look = [&, id = mutator.core().id()](void* /*null*/) {
+      const std::scoped_lock lock{heap.core().mutex};
+      is_found = heap.core().world.find(id) != nullptr;
+    };
+    mutator.set_interrupt_handler(
+        [held = std::shared_ptr<void>{nullptr, look}](Mutator& /*own*/) {});
+  }
+  EXPECT_FALSE(is_found);
 }
 
 TEST(Mutators, AttachingToAFullHeapCollects) {

@@ -1,15 +1,13 @@
 // The calls that led to samples, each kept once.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/container/node_hash_set.h>
-
 #include <cstdint>
 #include <mutex>
 #include <string>
 #include <tuple>
 #include <vector>
 
+#include "closures/process/side_memory.hpp"
 #include "verify/profiling/pprof.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::profiling {
@@ -46,9 +44,9 @@ class CallPaths {
   };
 
   std::mutex mutex_;
-  absl::node_hash_set<Path> paths_;
-  absl::node_hash_set<OwnedFrame> source_frames_;
-  absl::flat_hash_map<const void*, Located> located_;
+  SideSet<Path> paths_;
+  SideSet<OwnedFrame> source_frames_;
+  SideMap<const void*, Located> located_;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::profiling

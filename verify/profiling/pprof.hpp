@@ -1,14 +1,13 @@
 // A profile in pprof's format.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <cstdint>
 #include <protozero/pbf_writer.hpp>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "closures/process/side_memory.hpp"
 #include "closures/process/symbols.hpp"
 #include "thunkery/mutator.hpp"
 
@@ -41,8 +40,8 @@ class PprofWriter {
 
   std::string bytes_;
   protozero::pbf_writer profile_{bytes_};
-  absl::flat_hash_map<std::string, std::uint64_t> strings_;
-  absl::flat_hash_map<std::string, std::uint64_t> mappings_;
+  SideMap<std::string, std::uint64_t> strings_;
+  SideMap<std::string, std::uint64_t> mappings_;
   std::uint64_t locations_ = 0;
 };
 

@@ -1,5 +1,4 @@
 // `profile`: samples allocation, and follows each sampled closure until it dies.
-#include <absl/container/node_hash_map.h>
 
 #include <array>
 #include <cmath>
@@ -7,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "closures/process/side_memory.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/weak/watch_list.hpp"
 #include "verify/profiling/call_paths.hpp"
@@ -79,7 +79,7 @@ class Profiler final : public gc::Observer {
     constexpr std::array<PprofWriter::Measure, 4> measures{
         {{"allocated", "bytes"}, {"closures", "count"}, {"survived", "bytes"}, {"peak", "bytes"}}};
     PprofWriter profile{measures, interval_};
-    absl::flat_hash_map<Word, std::uint64_t> leaves;
+    SideMap<Word, std::uint64_t> leaves;
     for (const auto& [key, site] : sites_) {
       const auto [path, header] = key;
       std::vector<std::uint64_t> locations;
@@ -141,7 +141,7 @@ class Profiler final : public gc::Observer {
   /// Since the last collection. A claim holds its closures only by the next safe point.
   std::vector<std::pair<gc::Sample, const CallPaths::Path*>> pending_;
   /// By path, and by header or 0.
-  absl::node_hash_map<std::pair<const CallPaths::Path*, Word>, Site> sites_;
+  SideMap<std::pair<const CallPaths::Path*, Word>, Site> sites_;
   gc::WatchList<Followed> followed_;
 };
 
