@@ -10,12 +10,23 @@
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
+namespace {
+
+/// Its capacity counts against `max-heap`, so a major collection gives back what is mostly unused.
+template <class T>
+void reset_table(SideVector<T>& table, Extent extent) {
+  if (traces_old(extent) && table.size() <= table.capacity() / 8) table = SideVector<T>{};
+  table.clear();
+}
+
+}  // namespace
+
 void AmbiguousRoots::begin(Extent extent, bool wants_statics) {
   wants_statics_ = wants_statics;
   wanted_ = traces_old(extent) ? BlockState::young | BlockState::old : BlockState::young;
-  candidates_.clear();
-  closures_.clear();
-  statics_.clear();
+  reset_table(candidates_, extent);
+  reset_table(closures_, extent);
+  reset_table(statics_, extent);
   scanned_bytes_ = 0;
 }
 

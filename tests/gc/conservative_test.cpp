@@ -72,6 +72,18 @@ TEST(AmbiguousRoot, ADeadClosureThatHasNotBeenFreedComesBackWhole) {
               testing::ElementsAre(HasSubstr("conservative"), HasSubstr("Cell")));
 }
 
+TEST(AmbiguousRoot, TheTablesOfManyAreGivenBack) {
+  Runtime runtime;
+  {
+    const std::vector<Value> words(100'000, runtime.cons(1));
+    const ConservativeRoots roots{runtime.heap, std::as_bytes(std::span{words})};
+    runtime.major();
+  }
+  runtime.major();
+  runtime.major();
+  EXPECT_EQ(runtime.live_bytes(), 0U);
+}
+
 TEST_F(AmbiguousRootTest, AThunkStaysEvenOnceItHasItsValue) {
   const Value thunk = make<From>(mutator, 5);
   words[0] = thunk.bits();
