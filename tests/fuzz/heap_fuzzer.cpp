@@ -24,8 +24,12 @@ void run_script(Choices choices) {
 
   Graph graph;
   Heap heap{options};
-  pass_over_warnings(heap);
   Mutator mutator{heap};
+  if (choices.one_in(2)) {
+    pass_over_warnings(thk_heap_of(&mutator.registers()));
+  } else {
+    pass_over_warnings(heap);
+  }
   {
     RandomMutator random{mutator, graph, choices, chosen.scale};
     const Handle<> ballast = starts_full ? make_ballast(mutator, choices) : Handle<>{heap};

@@ -2,8 +2,10 @@
 foreach(variant IN LISTS THUNKERY_VARIANTS)
   thunkery_variant_suffix(${variant} suffix)
   add_library(model${suffix} STATIC EXCLUDE_FROM_ALL
-    arithmetic.cpp ballast.cpp c_calls.cpp checks.cpp evaluation.cpp graph.cpp inspection.cpp
-    permanent.cpp polling.cpp random_mutator.cpp random_options.cpp reshaping.cpp sharing.cpp
+    access.cpp allocation.cpp ambiguity.cpp application.cpp arithmetic.cpp ballast.cpp c_code.c
+    cafs.cpp checks.cpp choosing.cpp collecting.cpp evaluation.cpp frames.cpp graph.cpp
+    inspection.cpp neighbour.cpp permanent.cpp polling.cpp random_mutator.cpp random_options.cpp
+    refusals.cpp reshaping.cpp rooting.cpp scripted.cpp sharing.cpp signals.cpp stacks.cpp
     weakness.cpp)
   set_target_properties(model${suffix} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(model${suffix} PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/bench)

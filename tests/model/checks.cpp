@@ -1,15 +1,45 @@
 #include "tests/model/checks.hpp"
 
+#include <absl/strings/match.h>
+
 #include <iostream>
 
+#include "tests/model/from_c.hpp"
+
 namespace thunkery::test {
+namespace {
+
+void check_the_wording(const std::string& invariant, const std::string& text,
+                       const std::string& json) {
+  require(absl::StrContains(text, invariant) && absl::StrContains(json, invariant),
+          "a report does not name its invariant");
+}
+
+void print_unless_a_warning(const thk_violation* violation, void* /*data*/) {
+  if (!violation->is_warning) std::cerr << violation->text;
+  check_the_wording(violation->invariant, violation->text, violation->json);
+}
+
+}  // namespace
 
 void pass_over_warnings(Heap& heap) {
   set_violation_handler(heap, [](std::span<const Violation> found) {
     for (const Violation& violation : found) {
-      if (!is_warning(violation.invariant)) std::cerr << to_string(violation);
+      const std::string text = to_string(violation);
+      if (!is_warning(violation.invariant)) std::cerr << text;
+      check_the_wording(std::string{name(violation.invariant)}, text, to_json(violation));
+      require(absl::StrContains(text, std::string{likely_cause(violation.invariant).substr(0, 20)}),
+              "a report gives no cause");
     }
   });
+}
+
+void pass_over_warnings(thk_heap* heap) {
+  unless_failed(thk_set_violation_handler(heap, print_unless_a_warning, nullptr));
+}
+
+void require_sound(thk_heap* heap) {
+  require(thk_verify(heap, print_unless_a_warning, nullptr), "the heap is not sound");
 }
 
 void require_sound(Heap& heap) {

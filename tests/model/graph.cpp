@@ -72,6 +72,13 @@ Node array_of(std::size_t length, const Field& element) {
   return node;
 }
 
+Node bytes_of(std::string_view text, Info info) {
+  Node node = node_of(info, {RawWord{static_cast<Word>(text.size())}});
+  append_raw(node.words, std::as_bytes(std::span{text}));
+  node.aligned_word = 1;
+  return node;
+}
+
 Both Both::settled() const {
   if (std::holds_alternative<RawWord>(model)) return *this;
   const std::optional<Value> value = settle(real);
@@ -102,8 +109,14 @@ std::string first_difference(std::span<const Both> roots) {
     if (!taken.insert(both.real.address()).second) return "two closures became one";
     if (const char* difference = difference_in_place(both)) return difference;
     if (node.weak) follow_ephemeron(both, pending);
-    for (std::size_t word = 0; word < node.words.size(); ++word)
-      pending.push_back(both.child(word));
+    for (std::size_t word = 0; word < node.words.size(); ++word) {
+      // Most words of the largest closures are raw, or repeat the one before.
+      const Both child = both.child(word);
+      if (child.model == Field{RawWord{child.real.bits()}}) continue;
+      if (word == 0 || child.real.bits() != both.slot(word - 1).bits() ||
+          child.model != node.words[word - 1])
+        pending.push_back(child);
+    }
   }
   const bool any_dead = std::any_of(places.begin(), places.end(),
                                     [](const auto& place) { return place.first->dead().load(); });

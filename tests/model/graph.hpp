@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct Node;
 
 struct RawWord {
   Word bits;
+  friend bool operator==(RawWord, RawWord) = default;
 };
 
 /// An immediate, an edge, or bits that only look like one.
@@ -42,6 +44,8 @@ struct Node {
   bool is_busy = false;
   /// The heap has said so, on any thread.
   bool is_dead = false;
+  /// A resource that was released on request.
+  bool is_released = false;
   /// An ephemeron's key and value.
   std::optional<std::pair<Field, Field>> weak{};
   std::optional<std::uint64_t> identity{};
@@ -53,6 +57,7 @@ struct Node {
 
 Node node_of(Info info, std::vector<Field> words = {});
 Node array_of(std::size_t length, const Field& element);
+Node bytes_of(std::string_view text, Info info = info_of<Bytes>());
 /// Appends the words that some bytes make, the last padded with zeros.
 void append_raw(std::vector<Field>& words, std::span<const std::byte> bytes);
 
@@ -67,6 +72,11 @@ struct Both {
   /// With `real` replaced by what forcing it would give, found without forcing it. The immediate
   /// 0 on both sides, if it leads to a thunk that is under evaluation or raises.
   [[nodiscard]] Both settled() const;
+  /// From now on, a settled node must not move.
+  void hold() const {
+    ++node()->holds;
+    node()->address = real.address();
+  }
   /// Requires a settled node, and a word of it that is not raw.
   [[nodiscard]] Both child(std::size_t word) const { return {slot(word), node()->words[word]}; }
   [[nodiscard]] const Value& slot(std::size_t word) const {

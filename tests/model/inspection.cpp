@@ -6,15 +6,28 @@
 namespace thunkery::test {
 
 void RandomMutator::inspect_one() {
-  const Both both = any_node([](const Node& /*node*/) { return true; });
+  const Both both = any_node();
   if (both.node() == nullptr) return;
-  const std::string name{Info{both.node()->header} -> name()};
-  require(looks_like_closure_ptr(both.real), "a closure does not look like one");
-  require(absl::StrContains(show(both.real, below(4)), name), "a closure is shown as another");
-  require(absl::StrContains(to_graphviz(both.real, below(3)), name),
-          "a closure is drawn as another");
+  const Value value = both.real;
+  const Info info{both.node()->header};
+  const std::string name{in_c() ? thk_name(info) : info->name()};
+  const auto is_table = in_c() ? thk_looks_like_info_ptr : looks_like_info_ptr;
+  require(is_table(info.header()) && !is_table(value.bits()), "a table is not told from a closure");
+  const auto is_pointer = [&](Value word) {
+    return in_c() ? thk_looks_like_closure_ptr(word) : looks_like_closure_ptr(word);
+  };
+  require(is_pointer(value) && !is_pointer(Value{}), "a closure is not told from an immediate");
+
+  const std::size_t depth = below(3);
+  const std::string shown = in_c() ? text_from(thk_show(value, depth)) : show(value, depth);
+  require(absl::StrContains(shown, name), "a closure is shown as another");
+  const std::string drawn =
+      in_c() ? text_from(thk_to_graphviz(value, depth)) : to_graphviz(value, depth);
+  require(absl::StrContains(drawn, name), "a closure is drawn as another");
   if (!one_in(4)) return;
-  require(!retaining_path(heap_, both.real).empty(), "nothing retains a reachable closure");
+  require(in_c() ? !text_from(thk_retaining_path(c_heap_, value)).empty()
+                 : !retaining_path(heap_, value).empty(),
+          "nothing retains a reachable closure");
 }
 
 }  // namespace thunkery::test

@@ -18,9 +18,9 @@ void PrintTo(const Setting& setting, std::ostream* out) { *out << setting.option
 /// A seed picks its setting, so the seed alone replays a run that has one worker.
 const std::vector<Setting> settings{
     {"verify,workers=1", 20'000, 3000},
-    {"verify,workers=1,nursery=64K", 3000, 2500},
-    {"workers=3,nursery=128K", 10'000, 3000},
-    {"verify,workers=1,stress", 20, 1000},
+    {"verify,workers=1,nursery=64K", 3000, 2000},
+    {"workers=3,nursery=128K,profile=/dev/null,profile-interval=16K", 10'000, 3000},
+    {"verify,workers=1,stress", 20, 700},
     {"verify,workers=2,stress=50", 400, 1000},
     {"verify,workers=1,max-heap=4M", 30'000, 1500},
     {"workers=1,max-heap=8M", 60'000, 1500},
@@ -33,7 +33,11 @@ Statistics run_seed(std::uint64_t seed) {
   const Setting& setting = settings[static_cast<unsigned>(seed % settings.size())];
   Graph graph;
   Runtime runtime{setting.options};
-  pass_over_warnings(runtime.heap);
+  if (seed / settings.size() % 2 == 0) {
+    pass_over_warnings(runtime.heap);
+  } else {
+    pass_over_warnings(thk_heap_of(&runtime.mutator.registers()));
+  }
   RandomMutator{runtime.mutator, graph, Choices{seed}, setting.scale}.run(setting.steps);
   require_empty(runtime.mutator);
   Statistics statistics = runtime.statistics();

@@ -5,14 +5,15 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <functional>
-#include <list>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "tests/model/checks.hpp"
 #include "tests/model/choices.hpp"
+#include "tests/model/from_c.hpp"
 #include "tests/model/graph.hpp"
 #include "workloads/common.hpp"
 
@@ -20,18 +21,17 @@ namespace thunkery::test {
 
 using workloads::range;
 
+class Api;
+
 [[nodiscard]] inline auto set_while_in_scope(bool& flag, bool value) {
   return absl::Cleanup{[&flag, before = std::exchange(flag, value)] { flag = before; }};
 }
 
-/// Throws what made a call of the C API fail.
-Value unless_failed(thk_value value);
-
 class RandomMutator {
  public:
   /// `scale` bounds the size of the largest structure that one step builds, in words. The graph
-  /// must outlive the heap. `exchange` is where other threads' mutators put lists, if there are
-  /// any.
+  /// must outlive the heap. `exchange` is where other threads' mutators put lists. If it is null,
+  /// no other random mutator may be running in the process.
   RandomMutator(Mutator& mutator, Graph& graph, Choices choices, std::size_t scale,
                 const Handle<Ref<Array>>* exchange = nullptr);
   ~RandomMutator();
@@ -66,65 +66,130 @@ class RandomMutator {
   void run_nested();
   void compare_if_collected();
 
+  /// If so, it has the heap, the CAFs and the process's signals to itself.
+  [[nodiscard]] bool is_alone() const { return exchange_ == nullptr; }
   std::size_t below(std::size_t bound) { return choices_.below(bound); }
   bool one_in(std::size_t n) { return choices_.one_in(n); }
-  std::size_t any_length();
-  Placement any_placement() { return one_in(10) ? Placement::pinned : Placement::movable; }
-  Both any_value();
-  Both any_node(const std::function<bool(const Node&)>& wanted);
-  RawWord any_raw_word();
+  /// Whether to make a call through the C API. It takes none of a script's bytes.
+  bool in_c() { return choices_.bits() % 2 != 0; }
+  Api api();
+
+  // In access.cpp.
+  void read_one();
+  void check_the_shape_of(const Both& both);
+  std::pair<Both, std::size_t> any_writable_word();
+  void write_one();
+  void swap_one();
+  void write_in_bulk();
+
+  // In allocation.cpp.
   Both born(Value real, Node node, Placement placement = Placement::movable);
   Both born_fixed(Value real, std::vector<Field> words);
-
   Both allocate_typed();
+  Both allocate_record();
   Both allocate_from_a_table();
   Both allocate_array();
   Both allocate_bytes();
   Both allocate_chain();
-  void write_one();
-  void write_in_bulk();
-  void change_pins();
-  void change_an_ambiguous_root();
-  void nest_in_roots(std::size_t depth);
+
+  // In ambiguity.cpp.
+  void register_ambiguous_roots();
+  Word& ambiguous_word(std::size_t index);
+  void push_ambiguous_root(const Both& both);
+  void pop_ambiguous_roots(std::size_t left, bool hides_stale_words);
+  void change_ambiguous_roots();
+  void crowd_with_ambiguous_roots();
+
+  // In application.cpp.
+  void apply_one();
+  Value apply_somehow(Value function, std::span<Value> arguments);
 
   // In arithmetic.cpp.
   Both born_integer(Value real, const std::string& digits);
   Both allocate_integer();
   void calculate();
 
-  // In c_calls.cpp.
-  void call_from_c();
-  void swap_from_c(const Both& desired);
-  void misuse_from_c();
+  // In cafs.cpp.
+  void use_the_caf();
+  void follow_srts();
+
+  // In choosing.cpp.
+  std::size_t any_length();
+  Placement any_placement() { return one_in(10) ? Placement::pinned : Placement::movable; }
+  Both any_value();
+  Both any_node(const std::function<bool(const Node&)>& wanted = {});
+  RawWord any_raw_word();
+
+  // In collecting.cpp.
+  void collect_one(Collection kind);
+  void stir();
+  void read_statistics();
+  void walk_frames();
 
   // In evaluation.cpp.
-  void push_deliveries(std::size_t count);
-  void nest_in_frames();
   Both allocate_thunk();
   Both allocate_selector();
-  void interrupt_by_throwing();
+  Step suspend_then_evaluate(Value target);
   void force_one();
+  void force_a_loop();
+
+  // In frames.cpp.
+  void push_delivery(bool is_handler);
+  void push_deliveries(std::size_t count);
+  void push_some_deliveries();
+  void nest_in_frames();
+  Step raise_somehow(Value exception);
   void catch_one();
-  void apply_one();
-  void use_a_stack();
-  void use_the_caf();
+  void raise_uncaught();
 
   // In inspection.cpp.
   void inspect_one();
 
+  // In neighbour.cpp.
+  void visit_another_heap();
+
   // In polling.cpp.
+  void set_interrupt_handler(bool throws);
   void interrupt();
+  void interrupt_by_throwing();
+  void poll_keeping_one();
+  void require_served(const int& runs);
   void nest_in_a_mask();
+  void set_collection_handler();
+  void set_poll_handler();
   void change_a_handler();
   void remove_handlers();
+  void on_interrupt();
+  void on_collection(std::uint64_t count);
+  Ref<Stack> on_preemption(Ref<Stack> interrupted);
+
+  // In refusals.cpp.
+  void misuse();
 
   // In reshaping.cpp.
   Both allocate_blank();
   void reshape_one();
 
+  // In rooting.cpp.
+  void register_places();
+  void change_pins();
+  void nest_in_roots(std::size_t depth);
+  void nest_in_a_root(Place place, std::size_t depth);
+  void unwind_roots();
+
   // In sharing.cpp.
   void call_out();
   void use_the_exchange();
+
+  // In signals.cpp.
+  void take_signals();
+  void limit_in_a_register();
+
+  // In stacks.cpp.
+  void use_a_stack();
+  void run_a_relay();
+  void end_runner(Value stack, Value baton);
+  void wait_for_a_thunk();
 
   // In weakness.cpp.
   void use_an_ephemeron();
@@ -137,22 +202,26 @@ class RandomMutator {
   Graph& graph_;
   Mutator& mutator_;
   Heap& heap_ = mutator_.heap();
+  thk_mutator* c_mutator_ = &mutator_.registers();
+  thk_heap* c_heap_ = thk_heap_of(c_mutator_);
   const Handle<Ref<Array>>* exchange_;
   std::vector<Both> statics_;
 
   std::vector<Place> places_;
-  std::array<Value, 4> range_;
-  std::array<Value, 4> shown_;
-  ExternalRoots range_roots_{heap_, "range", range_};
-  ExternalRoots callback_roots_;
-  std::list<Handle<>> handles_;
-  std::list<std::pair<Pin<>, Field>> pins_;
-  /// Each word points somewhere into the closure beside it, or else is stale.
-  std::array<Word, 3> ambiguous_words_{};
-  std::array<Both, 3> ambiguous_{};
-  ConservativeRoots ambiguous_roots_{heap_, std::as_bytes(std::span{ambiguous_words_})};
-  StablePointer stable_{heap_, {}};
+  std::array<Value, 8> external_;
+  std::vector<Owned> external_roots_;
+  void* stable_ = nullptr;
   Raised raised_{mutator_, {}};
+  /// A pinned closure stays where it is, so the value is always current.
+  std::deque<std::pair<Owned, Both>> pins_;
+
+  /// Like a native stack, it is used from the end. Each word in use points somewhere into its
+  /// closure in `ambiguous_`, and the others are stale.
+  std::array<Word, 512> ambiguous_words_{};
+  std::vector<Both> ambiguous_;
+  /// It owns the registration of those words.
+  std::function<void(const void*)> skip_below_;
+  bool hides_stale_words_ = false;
 
   Handle<> held_caf_{heap_};
   std::uint64_t caf_identity_ = 0;
@@ -161,6 +230,12 @@ class RandomMutator {
   /// Whether the innermost native call is resume().
   bool can_suspend_ = false;
   bool is_masked_ = false;
+  bool interrupt_throws_ = false;
+  /// How often each handler has run.
+  int interrupts_ = 0;
+  int collection_notices_ = 0;
+  int preemptions_ = 0;
+  /// At 0, no handler, mask or step of the trampoline is around the operation in hand.
   int nesting_ = 0;
   int exhaustions_ = 0;
   std::uint64_t compared_at_ = 0;

@@ -1,6 +1,8 @@
 // What an interpreter does to closures by hand.
 #include <algorithm>
 
+#include "tests/model/api.hpp"
+#include "tests/model/permanent.hpp"
 #include "tests/model/random_mutator.hpp"
 
 namespace thunkery::test {
@@ -13,10 +15,11 @@ const std::vector<Info>& record_tables() {
   static const std::vector<Info> tables = [] {
     std::vector<Info> made;
     for (std::size_t index = 0; index < 2 * record_sizes; ++index) {
-      made.push_back(make_table({.name = "Record",
-                                 .layout = PointersFirst{.values = index / 2},
-                                 .index = index,
-                                 .changeable = true}));
+      made.push_back(make_either_table({.name = "Record",
+                                        .layout = PointersFirst{.values = index / 2},
+                                        .index = index,
+                                        .changeable = true},
+                                       index % 4 < 2));
     }
     return made;
   }();
@@ -28,8 +31,8 @@ const std::vector<Info>& record_tables() {
 Both RandomMutator::allocate_blank() {
   const std::size_t index = below(record_tables().size());
   const Info info = record_tables()[index];
-  std::optional<Blank> blank = try_make_blank(mutator_, info, index / 2);
-  if (!blank) blank = make_blank(mutator_, info, index / 2);
+  std::optional<Blank> blank = api().try_make_blank(info, index / 2);
+  if (!blank) blank = api().make_blank(info, index / 2);
   Node node{.header = info.header(), .tag = Tag::last, .words = {}};
   for (std::size_t i = 0; i < index / 2; ++i) {
     const Both field = any_value();
@@ -49,17 +52,17 @@ void RandomMutator::reshape_one() {
   Node& node = *target.node();
   // A word that pointed into what is cut off would no longer keep the closure.
   for (std::size_t i = 0; i < ambiguous_.size(); ++i) {
-    if (ambiguous_[i].node() == &node) ambiguous_words_[i] = static_cast<Word>(node.address);
+    if (ambiguous_[i].node() == &node) ambiguous_word(i) = static_cast<Word>(node.address);
   }
   if (node.is_array) {
     const std::size_t length = below(node.words.size());
-    shrink(mutator_, target.real, length);
+    api().shrink(target.real, length);
     node.words.resize(1 + length);
     node.words[0] = RawWord{static_cast<Word>(length)};
     return;
   }
   const std::size_t index = below(2 * (node.words.size() + 1));
-  change_constructor(mutator_, target.real, record_tables()[index]);
+  api().change_constructor(target.real, record_tables()[index]);
   node.header = record_tables()[index].header();
   node.words.resize(index / 2);
 }

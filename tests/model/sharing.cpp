@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include "tests/model/api.hpp"
 #include "tests/model/random_mutator.hpp"
 
 namespace thunkery::test {
@@ -30,16 +31,40 @@ THUNKERY_THUNK(Countdown)
 }  // namespace
 
 void RandomMutator::call_out() {
-  foreign_call(mutator_, [&] {
-    if (exchange_ != nullptr) std::this_thread::yield();
-    if (one_in(2)) return;
-    const Callback callback{heap_};
-    range(callback.mutator(), 1, 10);
-  });
+  const auto call_back = [&](Mutator& inside) {
+    require(&inside == &mutator_ && thk_is_inside(c_mutator_), "a callback did not come back in");
+    range(inside, 1, 10);
+  };
+  const auto outside = [&] {
+    if (!is_alone()) std::this_thread::yield();
+    if (one_in(2)) {
+      // It only leaves and returns.
+    } else if (in_c()) {
+      const auto callback = owned(thk_callback_create(c_heap_), thk_callback_destroy);
+      call_back(Mutator::of(thk_callback_mutator(callback.get())));
+    } else {
+      call_back((one_in(2) ? Callback{heap_} : Callback{mutator_}).mutator());
+    }
+    require(!thk_is_inside(c_mutator_), "a foreign call is not outside");
+  };
+
+  Both kept = any_value();
+  if (in_c()) {
+    const Root root{mutator_, kept.real};
+    {
+      thk_leave(c_mutator_);
+      const absl::Cleanup reenter = [&] { thk_reenter(c_mutator_); };
+      outside();
+    }
+    kept.real = root;
+  } else {
+    foreign_call(keeping(mutator_, kept.real), outside);
+  }
+  keep(kept);
 }
 
 void RandomMutator::use_the_exchange() {
-  if (exchange_ == nullptr) return call_out();
+  if (is_alone()) return call_out();
   const std::size_t index = below((*exchange_)->size());
   Value held = load((*exchange_)->at(index));
   if (one_in(4)) {
