@@ -16,3 +16,8 @@ foreach(variant IN LISTS THUNKERY_VARIANTS)
   target_link_libraries(model${suffix} PUBLIC thunkery::big-integer${suffix} absl::cleanup
     PRIVATE ${THUNKERY_GMP} absl::flat_hash_map absl::flat_hash_set absl::str_format absl::strings)
 endforeach()
+
+if(NOT sanitized AND NOT THUNKERY_QEMU)
+  add_test(NAME Model.NamesAllOfTheCApi
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/coverage_test.py)
+endif()
