@@ -75,7 +75,7 @@ class Tracer {
     for_each_bit(slots.members, [&](std::size_t i) {
       const BlockState state = prepare(slots.first[i]);
       frontier_.push_if(has(state, BlockState::condemned), slots.first[i]);
-      young |= std::uint64_t{has(state, BlockState::young)} << i;
+      young |= std::uint64_t{has(state, BlockState::young) ? 1U : 0U} << i;
     });
     if (has(state_of(address_of(slots.first)), BlockState::old))
       remembered_.add({slots.first, young});
