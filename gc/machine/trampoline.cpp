@@ -18,7 +18,8 @@ StackCore& create_first_stack(HeapCore& heap) {
   prepare_failures();
   // A collection cannot fail, so it must not be the first to ask for these.
   static_references();
-  StackCore* stack = heap.stacks.create_first(heap.sizing.max_capacity());
+  // It may come from the reserve, but not from the part that keeps thunks resumable.
+  StackCore* stack = heap.stacks.create_first(heap.sizing.handler_limit());
   if (stack == nullptr) heap.throw_exhausted(block_size, false);
   // It is a root of every collection, so it belongs in no list.
   stack->is_listed_dirty = true;

@@ -23,6 +23,7 @@ class Machine::Unwinder {
 
   Step run() {
     Mutator& mutator = machine_.mutator_;
+    if (timing_ != Timing::synchronous) free_earlier_frames();
     while (true) {
       if (timing_ == Timing::between_steps) freeze();
       const Closure& frame = machine_.stack().uncover();
@@ -32,7 +33,8 @@ class Machine::Unwinder {
         continue;
       }
       const bool is_restartable = is_any_of<detail::RestartFrame>(frame);
-      if (is_restartable && timing_ != Timing::synchronous) {
+      // With no room to keep the exception, the thunk will raise it by starting again.
+      if (is_restartable && (timing_ != Timing::synchronous || !try_make_raiser())) {
         restart(frame);
         continue;
       }
@@ -52,7 +54,7 @@ class Machine::Unwinder {
 
   /// Both kinds of frame hold the thunk in their one field.
   void raise_again(const Closure& frame) {
-    if (!raiser_) raiser_ = make_raiser();
+    if (!try_make_raiser()) raiser_ = raiser_of(machine_.mutator_, exhaustion());
     const Value thunk = frame.fields()[0];
     thunk.closure()->for_each_slot([&](Value& slot) {
       if (&slot != &detail::thunk_state(thunk.bits())) slot = {};
@@ -60,13 +62,29 @@ class Machine::Unwinder {
     thk_update(thunk, *raiser_);
   }
 
-  Value make_raiser() {
+  static Value exhaustion() { return failure(Failure::Cause::heap_exhausted); }
+
+  /// False if it is not yet made and there is no room.
+  bool try_make_raiser() {
+    if (raiser_) return true;
     Mutator& mutator = machine_.mutator_;
     const detail::KeepAlive keep{machine_.registers_, {&exception_, 1}};
     try {
-      return raiser_of(mutator, native_ ? box_native_exception(mutator, *native_) : exception_);
+      raiser_ = raiser_of(mutator, native_ ? box_native_exception(mutator, *native_) : exception_);
     } catch (const std::bad_alloc&) {
-      return raiser_of(mutator, failure(Failure::Cause::heap_exhausted));
+      return false;
+    }
+    return true;
+  }
+
+  /// Freezing never collects, and what it froze before may be all that fills the heap.
+  void free_earlier_frames() {
+    if (exception_ == exhaustion()) return;
+    const detail::KeepAlive keep{machine_.registers_, {&exception_, 1}};
+    try {
+      machine_.core_.collect_if_past_trigger();
+    } catch (const std::bad_alloc&) {
+      // The frames must be dropped all the same.
     }
   }
 
@@ -105,7 +123,7 @@ class Machine::Unwinder {
   Value exception_;
   std::optional<std::exception_ptr> native_;
   bool is_catchable_;
-  /// Made when it is first needed. Nothing collects after that.
+  /// Made when it is first needed. Nothing collects once it has been.
   std::optional<Value> raiser_;
 };
 

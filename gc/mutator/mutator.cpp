@@ -20,9 +20,14 @@ std::unique_ptr<gc::MutatorCore> attach(Mutator& mutator, gc::HeapCore& heap) {
   } catch (const HeapExhausted&) {
     // From outside, since a mutator with no stack cannot be in a collection.
     const gc::Pause pause{heap, nullptr};
-    heap.collect_until(gc::block_size, [&](gc::Ceiling ceiling) -> Address {
+    const auto fits = [&](gc::Ceiling ceiling) -> Address {
       return heap.pool.charged_bytes() + gc::block_size <= bytes_under(ceiling) ? 1 : 0;
-    });
+    };
+    try {
+      heap.collect_until(gc::block_size, fits);
+    } catch (const HeapExhausted&) {
+      if (fits(heap.sizing.handler_limit()) == 0) throw;
+    }
   }
   return std::make_unique<gc::MutatorCore>(mutator, heap);
 }

@@ -221,6 +221,14 @@ void MutatorCore::collect_until_within_limit() {
   if (is_within(heap_.sizing.mutator_limit()) == 0) collect_until(block_size, is_within);
 }
 
+void MutatorCore::collect_if_past_trigger() {
+  std::unique_lock lock{heap_.mutex};
+  if (heap_.pool.charged_bytes() <= bytes_under(heap_.sizing.trigger())) return;
+  lock.unlock();
+  const Pause pause{heap_, &attachment_};
+  heap_.collect(heap_.sizing.choose(heap_.occupancy(), 0));
+}
+
 void MutatorCore::collect(Extent extent) {
   const Pause pause{heap_, &attachment_};
   heap_.collect(extent);

@@ -33,6 +33,8 @@ class MutatorCore {
   Value* acquire_stable_handle(Value value);
   /// Until what has been borrowed from the reserve is given back.
   void collect_until_within_limit();
+  /// For code that takes memory above the trigger, and may not allocate again for long.
+  void collect_if_past_trigger();
 
   void collect(Extent extent);
   void collect_on_request(Collection collection);

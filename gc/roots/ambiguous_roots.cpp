@@ -31,6 +31,8 @@ void AmbiguousRoots::begin(Extent extent, bool wants_statics) {
 }
 
 void AmbiguousRoots::scan(AddressRange range) {
+  // The first mutator may be collecting because the system refused it the first chunk.
+  if (pool_.chunks().empty()) return;
   scanned_bytes_ += range.bytes();
   const Address lowest = pool_.chunks().front()->start;
   const Address highest = pool_.chunks().back()->start + chunk_size;

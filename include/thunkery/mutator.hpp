@@ -1,4 +1,5 @@
-// A mutator: a thread's access to a heap, with its allocation area and its stack.
+// A mutator: a thread's access to a heap, with its allocation area and its stack. Since it may
+// collect, values must be in roots.
 #pragma once
 
 #include <cstdint>

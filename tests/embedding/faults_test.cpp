@@ -154,6 +154,19 @@ int refuse_each(
 TEST(Faults, AnyOneMappingMayFail) { EXPECT_GT(refuse_each(Request::mapping, false), 2); }
 TEST(Faults, OrAllFromThenOn) { EXPECT_GT(refuse_each(Request::mapping, true), 2); }
 
+TEST(Faults, TheFirstMutatorMayBeRefusedTheFirstChunk) {
+  Heap heap{options_from("")};
+  const std::array<std::byte, 64> words{};
+  const ConservativeRoots roots{heap, words};
+  failure(Failure::Cause::loop);  // so that no static is left to be mapped
+  grants_left = 0;
+  shortage_lasts = true;
+  failing = Request::mapping;
+  EXPECT_THROW(Mutator{heap}, HeapExhausted);
+  failing = Request::none;
+  EXPECT_NO_THROW(Mutator{heap});
+}
+
 TEST(Faults, MemoryThatCannotBeUnmappedIsStillGivenBack) {
   Runtime runtime{""};
   const Value array = make_array(runtime.mutator, 64 * mib / word_size, integer(1));

@@ -258,5 +258,60 @@ TEST(Freezing, OnlyTheFramesThatALiveThunkNeedsAreKept) {
   }
 }
 
+/// Asks for an interrupt, and comes back for more while it is told to. It allocates nothing.
+struct Spinning : Frame {
+  const bool* goes_on;
+  static Code entry;
+};
+THUNKERY_ENTRY(Spinning, mutator, value) {
+  const auto [goes_on] = pop<Spinning>(mutator);
+  if (*goes_on) {
+    mutator.interrupt();
+    poll(mutator);
+    push<Spinning>(mutator, goes_on);
+  }
+  return return_value(mutator, value);
+}
+
+TEST(Asynchronous, FramesThatAreFrozenOverAndOverBringOnCollections) {
+  LazyRuntime runtime;
+  runtime.mutator.set_interrupt_handler([](Mutator& own) { throw Raised{own, integer(7)}; });
+  bool goes_on = true;
+  const Value spinner = runtime.stepping([&](Value /*held*/) {
+    push<Spinning>(runtime.mutator, &goes_on);
+    return runtime.give(integer(0));
+  });
+  const Root thunk{runtime.mutator, runtime.successors(300, spinner)};
+  for (int i = 0; i < 2000; ++i) ASSERT_EQ(runtime.raised_by(thunk), integer(7));
+  EXPECT_LT(runtime.statistics().peak_footprint_bytes, 16 * mib);
+  goes_on = false;
+  EXPECT_EQ(runtime.force_integer(thunk), 300);
+}
+
+TEST(Asynchronous, NewMutatorsLeaveAStepItsPartOfTheReserve) {
+  LazyRuntime runtime{"verify,max-heap=4M"};
+  const Root thunk{runtime.mutator, runtime.stepping([&](Value /*held*/) {
+                     return runtime.give(range(runtime.mutator, 1, 2000));
+                   })};
+  {
+    List list;
+    fill_heap(runtime.mutator, list);
+    const Root ballast{runtime.mutator, list};
+    const auto force_among_all_that_fit = [&](const auto& again) -> void {
+      try {
+        Mutator another{runtime.heap};
+        const ForeignCall outside{another};
+        again(again);
+      } catch (const HeapExhausted&) {
+        const Callback inside{runtime.mutator};
+        EXPECT_THROW(force(runtime.mutator, thunk), HeapExhausted);
+      }
+    };
+    const ForeignCall outside{runtime.mutator};
+    force_among_all_that_fit(force_among_all_that_fit);
+  }
+  EXPECT_EQ(sum(force(runtime.mutator, thunk).as<Cons>()), sum_to(2000));
+}
+
 }  // namespace
 }  // namespace thunkery::test

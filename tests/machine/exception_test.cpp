@@ -171,5 +171,22 @@ TEST_P(ExceptionTest, AThunkThatRanShortOfTheHostsMemoryCanBeForcedAgain) {
   EXPECT_EQ(force_integer(thunk), 7);
 }
 
+TEST(Exception, AThunkWithNoRoomToKeepWhatItRaisedStillRaisesThatAgain) {
+  LazyRuntime runtime{"verify,max-heap=4M"};
+  const Root inner{runtime.mutator, runtime.by_hand([&](Value /*held*/) -> Value {
+                     throw Raised{runtime.mutator, integer(42)};
+                   })};
+  const Root outer{runtime.mutator, runtime.successors(1, inner)};
+  {
+    List list;
+    fill_heap(runtime.mutator, list);
+    fill_heap(runtime.mutator, list);
+    const Root ballast{runtime.mutator, list};
+    EXPECT_EQ(runtime.raised_by(outer), integer(42));
+  }
+  EXPECT_EQ(runtime.raised_by(inner), integer(42));
+  EXPECT_EQ(runtime.raised_by(outer), integer(42));
+}
+
 }  // namespace
 }  // namespace thunkery::test
