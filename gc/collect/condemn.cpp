@@ -52,6 +52,7 @@ class EvacuationBudget {
     // Compaction must not run out at all, whatever goes on padding and the ends of blocks.
     auto unshared = static_cast<double>(to_space_bytes) * (exact_ ? 0.625 : 0.875);
     for (double& band : left_) {
+      if (band == 0) continue;
       // A byte more than is wanted, so that rounding refuses no block.
       band = std::min(band + 1, unshared);
       unshared -= band;
