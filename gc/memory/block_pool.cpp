@@ -55,7 +55,7 @@ BlockPool::~BlockPool() {
 
 Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling,
                           Lane* preferred) noexcept {
-  if (charged_bytes() + count * block_size > bytes_under(ceiling)) return nullptr;
+  if (!stays_under(ceiling, count * block_size)) return nullptr;
   Address start = preferred != nullptr && count == 1 ? find_in_lane(*preferred) : 0;
   if (start == 0) start = find_run(count);
   if (start == 0) {

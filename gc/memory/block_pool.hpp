@@ -87,6 +87,9 @@ class BlockPool {
         chunks_.size() - std::min(chunks_.size(), chunks_for(max_capacity_));
     return used_bytes_ + side_bytes() + blocks_for(surplus * sizeof(Chunk)) * block_size;
   }
+  [[nodiscard]] bool stays_under(Ceiling ceiling, std::size_t more_bytes = 0) const {
+    return charged_bytes() + more_bytes <= bytes_under(ceiling);
+  }
   [[nodiscard]] std::size_t footprint() const {
     return fixed_footprint + resident_bytes_ + side_bytes() + chunks_.size() * sizeof(Chunk);
   }

@@ -21,7 +21,7 @@ std::unique_ptr<gc::MutatorCore> attach(Mutator& mutator, gc::HeapCore& heap) {
     // From outside, since a mutator with no stack cannot be in a collection.
     const gc::Pause pause{heap, nullptr};
     const auto fits = [&](gc::Ceiling ceiling) -> Address {
-      return heap.pool.charged_bytes() + gc::block_size <= bytes_under(ceiling) ? 1 : 0;
+      return heap.pool.stays_under(ceiling, gc::block_size) ? 1 : 0;
     };
     try {
       heap.collect_until(gc::block_size, fits);

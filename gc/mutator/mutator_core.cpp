@@ -216,14 +216,14 @@ Address MutatorCore::collect_until(std::size_t bytes, Attempt attempt) {
 void MutatorCore::collect_until_within_limit() {
   const Pause pause{heap_, &attachment_};
   const auto is_within = [&](Ceiling ceiling) -> Address {
-    return heap_.pool.charged_bytes() <= bytes_under(ceiling) && heap_.pool.map_reserve() ? 1 : 0;
+    return heap_.pool.stays_under(ceiling) && heap_.pool.map_reserve() ? 1 : 0;
   };
   if (is_within(heap_.sizing.mutator_limit()) == 0) collect_until(block_size, is_within);
 }
 
 void MutatorCore::collect_if_past_trigger() {
   std::unique_lock lock{heap_.mutex};
-  if (heap_.pool.charged_bytes() <= bytes_under(heap_.sizing.trigger())) return;
+  if (heap_.pool.stays_under(heap_.sizing.trigger())) return;
   lock.unlock();
   const Pause pause{heap_, &attachment_};
   heap_.collect(heap_.sizing.choose(heap_.occupancy(), 0));

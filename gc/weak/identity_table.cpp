@@ -10,8 +10,7 @@ std::uint64_t IdentityTable::add(Value closure, Ceiling ceiling) {
   const std::size_t wanted = std::max(2 * buckets_.size(), fewest_buckets);
   // Without room for more buckets, the chains grow longer.
   if (buckets_.empty() ||
-      (cells_.in_use() >= buckets_.size() &&
-       pool_.charged_bytes() + wanted * sizeof(void*) <= bytes_under(ceiling))) {
+      (cells_.in_use() >= buckets_.size() && pool_.stays_under(ceiling, wanted * sizeof(void*)))) {
     resize(wanted);
   }
   const Address cell = cells_.acquire(ceiling);
