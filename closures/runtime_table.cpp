@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cstring>
 #include <stdexcept>
+#include <vector>
 
 #include "closures/errors.hpp"
+#include "closures/interning.hpp"
 #include "closures/process/address_space.hpp"
 #include "closures/tables.hpp"
 #include "thunkery/blank.hpp"
@@ -16,9 +18,12 @@ namespace {
 
 constexpr std::size_t max_payload_words = InfoTable::variable_size - 1;
 
+/// The copy ends in a zero.
 template <class T>
-T* permanent_zeros(std::size_t count) {
-  return pointer_to<T>(allocate_permanent(count * sizeof(T)));
+const T* permanent_copy(std::span<const T> elements) {
+  auto* copy = pointer_to<T>(allocate_permanent(elements.size_bytes() + sizeof(T)));
+  std::copy(elements.begin(), elements.end(), copy);
+  return copy;
 }
 
 /// Fills in a table from each kind of layout.
@@ -26,6 +31,7 @@ struct LayoutWriter {
   std::string_view name;
   InfoTable table;
   InfoDetails details;
+  std::vector<std::uint32_t> bitmap;
 
   void operator()(const PointersFirst& layout) {
     set_fixed(Layout::pointers_first, layout.values, layout.raw_words);
@@ -38,11 +44,10 @@ struct LayoutWriter {
   void operator()(const Bitmap& layout) {
     const std::size_t words = layout.holds_value.size();
     set_fixed(Layout::bitmap, words, 0);
-    auto* bitmap = permanent_zeros<std::uint32_t>(words / 32 + 1);
+    bitmap.resize(words / 32 + 1);
     for (std::size_t i = 0; i < words; ++i) {
       if (layout.holds_value[i]) bitmap[i / 32] |= 1U << i % 32;
     }
-    details.bitmap = bitmap;
     table.pointer_mask = bitmap[0];
   }
 
@@ -75,16 +80,25 @@ Info make_table(const TableSpec& spec) {
         absl::StrFormat("thunkery: %s has constructor index %d; the most is %d", spec.name,
                         spec.index, UINT16_MAX)};
   }
-  LayoutWriter writer{.name = spec.name, .table = {}, .details = {}};
+  LayoutWriter writer{.name = spec.name, .table = {}, .details = {}, .bitmap = {}};
   writer.table.index = static_cast<std::uint16_t>(spec.index);
   writer.table.tag = spec.changeable ? Tag::last : constructor_tag(spec.index);
   writer.table.alignment = spec.alignment;
   std::visit(writer, spec.layout);
 
-  char* name = permanent_zeros<char>(spec.name.size() + 1);
-  spec.name.copy(name, spec.name.size());
-  writer.details.name = name;
-  return register_copy(writer.table, writer.details);
+  const std::span<const char> name{spec.name};
+  const std::span<const std::uint32_t> bitmap{writer.bitmap};
+  const auto make = [&] {
+    writer.details.name = permanent_copy(name);
+    if (!bitmap.empty()) writer.details.bitmap = permanent_copy(bitmap);
+    return register_copy(writer.table, writer.details).header();
+  };
+  return Info{Description{Description::Of::run_time_table}
+                  .add(name)
+                  .add(std::span<const InfoTable>{&writer.table, 1})
+                  .add(writer.details.pointer_count)
+                  .add(bitmap)
+                  .intern(make)};
 }
 
 void detail::check_payload(Info info, std::size_t values, std::size_t raw_bytes) {

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "closures/caf.hpp"
+#include "closures/interning.hpp"
 #include "closures/process/address_space.hpp"
 #include "closures/process/symbols.hpp"
 #include "closures/registry.hpp"
@@ -75,10 +76,17 @@ Value make_static_copy(const Closure& closure) {
 }
 
 Value register_static(const Closure& closure) {
-  if (compact_words || detail::is_in_a_heap(&closure)) return make_static_copy(closure);
+  if (detail::is_in_a_heap(&closure)) return make_static_copy(closure);
   check(closure);
   keep_loaded(address_of(&closure));
-  return publish(closure);
+  // It then needs neither a copy nor a CAF.
+  if (!compact_words && !is_thunk(closure.info()->kind)) return enrol(closure);
+  const std::span<const Word> words{reinterpret_cast<const Word*>(&closure),
+                                    closure.size_in_words()};
+  return Value::from_bits(
+      Description{Description::Of::emitted_static}.add(address_of(&closure)).add(words).intern([&] {
+        return publish(compact_words ? copy_of(closure) : closure).bits();
+      }));
 }
 
 Ref<Bytes> make_static_bytes(std::string_view text) {

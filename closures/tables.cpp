@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "closures/errors.hpp"
+#include "closures/interning.hpp"
 #include "closures/process/address_space.hpp"
 #include "closures/process/symbols.hpp"
 #include "closures/registry.hpp"
@@ -96,13 +97,25 @@ Info register_readable(const void* end) {
   const InfoTable& table = table_before(end);
   refuse_if(flaw_in(table), end);
   refuse_if(table.details_offset == 0 ? "it has no details" : flaw_in(table.details(), table), end);
-  return compact_words ? register_copy(table, table.details()) : enrol(end);
+  if (!compact_words) return enrol(end);
+  return Info{Description{Description::Of::emitted_table}
+                  .add(address_of(end))
+                  .add(std::span<const InfoTable>{&table, 1})
+                  .add(std::span<const InfoDetails>{&table.details(), 1})
+                  .intern([&] { return register_copy(table, table.details()).header(); })};
 }
 
 }  // namespace
 
 Info register_copy(const InfoTable& table, const InfoDetails& details) {
-  void* memory = pointer_to<void>(allocate_permanent(sizeof(detail::DataTable)));
+  // A string's terminator that lands in a header clears one of its bytes. With no table at an
+  // address that has such a byte low down, the damaged header is never that of another table.
+  const auto could_be_damage = [](Address end) { return end % 256 == 0 || end / 256 % 256 == 0; };
+  Address start = 0;
+  do {
+    start = allocate_permanent(sizeof(detail::DataTable));
+  } while (could_be_damage(start + sizeof(detail::DataTable)));
+  void* memory = pointer_to<void>(start);
   return enrol((new (memory) detail::DataTable{details, table})->end());
 }
 

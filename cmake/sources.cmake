@@ -3,6 +3,7 @@ set(THUNKERY_SOURCES
   closures/abi.cpp
   closures/apply.cpp
   closures/errors.cpp
+  closures/interning.cpp
   closures/own_tables.cpp
   closures/process/address_space.cpp
   closures/process/locks.cpp
@@ -32,6 +33,7 @@ set(THUNKERY_SOURCES
   gc/collect/static_tracing.cpp
   gc/collect/survival_model.cpp
   gc/collect/team.cpp
+  gc/fork.cpp
   gc/heap.cpp
   gc/heap_core.cpp
   gc/machine/asynchronous.cpp
@@ -40,6 +42,7 @@ set(THUNKERY_SOURCES
   gc/machine/exceptions.cpp
   gc/machine/frames.cpp
   gc/machine/preemption.cpp
+  gc/machine/rewind.cpp
   gc/machine/thunks.cpp
   gc/machine/trampoline.cpp
   gc/machine/unwind.cpp
@@ -47,7 +50,9 @@ set(THUNKERY_SOURCES
   gc/memory/cell_pool.cpp
   gc/memory/chunk_map.cpp
   gc/mutator/barrier.cpp
+  gc/mutator/finalizers.cpp
   gc/mutator/handlers.cpp
+  gc/mutator/misuse.cpp
   gc/mutator/mutator.cpp
   gc/mutator/mutator_core.cpp
   gc/mutator/register_limit.cpp
@@ -75,6 +80,7 @@ set(THUNKERY_SOURCES
   gc/threads/helpers.cpp
   gc/threads/native_stack.cpp
   gc/threads/process_fence.cpp
+  gc/threads/waiting.cpp
   gc/threads/world.cpp
   gc/weak/identity_table.cpp
   gc/weak/resource_table.cpp

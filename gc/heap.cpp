@@ -6,9 +6,9 @@
 namespace thunkery::inline THUNKERY_VARIANT {
 
 Heap::Heap(const Options& options)
-    : core_{std::make_unique<gc::HeapCore>(gc::effective_options(options))} {}
+    : owner_{gc::HeapCore::make(gc::effective_options(options))}, core_{owner_.get()} {}
 
-Heap::~Heap() = default;
+Heap::~Heap() { core_->end_observation(); }
 
 const Options& Heap::options() const { return core_->options; }
 

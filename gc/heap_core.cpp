@@ -23,28 +23,32 @@ HeapCore::HeapCore(Options checked_options)
       sizing{options, limit.bytes},
       pool{*this, sizing.max_capacity(), sizing.mutator_limit(), sizing.allowance()},
       generations{pool},
-      handles{pool},
-      stacks{pool, mutex, options.stress != 0},
+      handles{pool, Quarantine::stable_pointers_held(options)},
+      stacks{pool, mutex, options.stress != 0 || (options.verify && options.protect)},
       resources{pool, mutex},
       identities{pool},
       collector{*this},
       observers{make_observers(*this)} {}
 
-HeapCore::~HeapCore() {
-  const std::size_t ranges = external_roots.size() + native_ranges.size();
-  if (world.size() != 0 || handles.scoped_count() != 0 || ranges != 0) {
-    fatal(absl::StrFormat(
-        "a heap must outlive what belongs to it, but this one still has %d mutators, %d handles or "
-        "pins, and %d external roots",
-        world.size(), handles.scoped_count(), ranges));
-  }
-  end_observation();
+std::shared_ptr<HeapCore> HeapCore::make(Options checked_options) {
+  const auto let_go = [](HeapCore* heap) {
+    // After a fork its lists may be half changed, so nothing can safely be freed.
+    if (!heap->fork_watch.is_usable()) return;
+    std::unique_lock lock{heap->mutex};
+    heap->is_kept_for_handles_ = true;
+    if (!heap->is_kept_for_nothing()) return;
+    lock.unlock();
+    delete heap;
+  };
+  return {new HeapCore{std::move(checked_options)}, let_go};
 }
+
+HeapCore::~HeapCore() = default;
 
 void HeapCore::end_observation() noexcept {
   const Uncancellable uncancellable;
   const std::scoped_lock lock{mutex};
-  if (std::exchange(observation_has_ended_, true)) return;
+  if (std::exchange(observation_has_ended_, true) || !fork_watch.is_usable()) return;
   for (const auto& observer : observers) {
     try {
       observer->at_end(*this);
@@ -61,8 +65,24 @@ void HeapCore::admit(Attachment& newcomer) {
   if (has_finalizers_due()) newcomer.limit.request(Reason::finalizers);
   if (!has_company || generations.remembered.is_shared) return;
   lock.unlock();
-  const Pause pause{*this, &newcomer};
-  set_shared(true);
+  // The change needs no safe point: only that no thread is inside a barrier or a claim.
+  const auto share = [&] {
+    const std::scoped_lock again{mutex};
+    set_shared(true);
+  };
+  if (const Pause pause{*this, &newcomer, {.instead = share}}) share();
+}
+
+void HeapCore::wake_waiters(std::optional<Value> thunk) {
+  Attachment* self = world.of_this_thread();
+  const std::scoped_lock lock{mutex};
+  world.wake_waiters(thunk);
+  if (ephemerons.unblock_finalizers() && self != nullptr) self->limit.request(Reason::finalizers);
+}
+
+void HeapCore::postpone(Extent extent, std::size_t request_bytes) {
+  owes_a_major_collection_ |= traces_old(extent);
+  sizing.postpone(occupancy(), request_bytes);
 }
 
 // A lone mutator needs no atomic operation for the barrier or to claim a thunk.
@@ -73,7 +93,6 @@ void HeapCore::set_shared(bool is_shared) {
 
 void HeapCore::collect(Extent extent) {
   run_collection(extent);
-  pool.set_target(sizing.allowance());
   if (!sizing.is_exhausted(occupancy()) && !pool.system_refused()) note_room();
 }
 
@@ -88,21 +107,16 @@ void HeapCore::collect_afresh() {
   }
 }
 
-void HeapCore::shrink() {
-  run_collection(Extent::compacting);
-  pool.give_back_all();
-  pool.set_target(sizing.allowance());
-}
+void HeapCore::shrink() { run_collection(Extent::compacting, 0, Keep::nothing); }
 
 Address HeapCore::collect_until(std::size_t bytes, absl::FunctionRef<Address(Ceiling)> attempt) {
   if (bytes > bytes_under(sizing.max_capacity())) throw_exhausted(bytes, true);
-  // Not before the request has been met, which may need the very memory that came free.
-  const absl::Cleanup give_back = [&] { pool.set_target(sizing.allowance()); };
+  const absl::Cleanup stop_keeping_the_request = [&] { pool.set_target(sizing.allowance()); };
 
   for (Extent extent = sizing.choose(occupancy(), bytes);;
        extent = traces_old(extent) ? Extent::compacting : Extent::major) {
     const std::size_t used_before = pool.charged_bytes();
-    run_collection(extent);
+    run_collection(extent, bytes);
     const Occupancy now = occupancy();
     const bool last_chance = extent == Extent::compacting && now.used >= used_before;
     if (!sizing.is_exhausted(now) && (last_chance || !sizing.needs_another(now))) {
@@ -114,8 +128,28 @@ Address HeapCore::collect_until(std::size_t bytes, absl::FunctionRef<Address(Cei
         return address;
       }
     }
-    if (last_chance) throw_exhausted(bytes, true);
+    if (last_chance && !release_step_inputs_for(bytes)) throw_exhausted(bytes, true);
   }
+}
+
+bool HeapCore::release_step_inputs(absl::FunctionRef<bool(const StepInputs&)> is_unwanted) const {
+  bool any = false;
+  world.for_each([&](MutatorCore& mutator) {
+    // What inner inputs keep alive is not charged to outer ones, which may hold it too.
+    bool is_releasing = false;
+    mutator.machine().for_each_step_inputs([&](StepInputs& inputs) {
+      is_releasing = is_releasing || is_unwanted(inputs);
+      if (is_releasing) inputs.release();
+    });
+    any |= is_releasing;
+  });
+  return any;
+}
+
+bool HeapCore::release_step_inputs_for(std::size_t request_bytes) const {
+  return release_step_inputs([&](const StepInputs& inputs) {
+    return sizing.would_recover(occupancy(), inputs.held_bytes, request_bytes);
+  });
 }
 
 void HeapCore::note_room() const {
@@ -132,8 +166,16 @@ void HeapCore::find_ambiguous_roots(Extent extent) {
   counters.ambiguous_roots += ambiguous_roots.closures().size();
 }
 
-void HeapCore::run_collection(Extent extent) {
-  if (options.protect) extent = std::max(extent, Extent::major);
+void HeapCore::run_collection(Extent extent, std::size_t request_bytes, Keep keep) {
+  if (std::exchange(owes_a_major_collection_, false) || options.protect)
+    extent = std::max(extent, Extent::major);
+  collect_once(extent, request_bytes, keep);
+  // What the inputs held would otherwise drag the rest of their stream into the old generation.
+  if (traces_old(extent) && release_step_inputs(&StepInputs::are_over_budget))
+    collect_once(Extent::major, request_bytes, keep);
+}
+
+void HeapCore::collect_once(Extent extent, std::size_t request_bytes, Keep keep) {
   const std::size_t mutators = world.size();
   std::size_t lane = 0;
   world.for_each(
@@ -144,6 +186,8 @@ void HeapCore::run_collection(Extent extent) {
   for (const auto& observer : observers) observer->before_collection(*this);
 
   CollectionReport report = ledger.begin_collection(*this, extent);
+  world.for_each(
+      [&](MutatorCore& mutator) { mutator.machine().prepare_step_inputs(pool.used_bytes()); });
   find_ambiguous_roots(extent);
   ambiguous_roots.pin();
   const Outcome outcome = collector.run(sizing.plan(extent, pool));
@@ -152,6 +196,10 @@ void HeapCore::run_collection(Extent extent) {
   pool.charge(std::exchange(root_table_bytes_, tables), tables);
   sizing.update(outcome, occupancy());
   if (options.workers != 1) pool.expect(sizing.trigger(), sizing.expected_to_space());
+  pool.set_target(std::max(sizing.allowance(), Ceiling{pool.charged_bytes() + request_bytes}));
+  if (keep == Keep::nothing) pool.give_back_all();
+  // The stack that a finalizer waits for may have been found unreachable.
+  if (traces_old(extent)) ephemerons.unblock_finalizers();
   ledger.end_collection(*this, outcome, report);
   world.for_each(
       [&](MutatorCore& mutator) { mutator.handlers().note_collection(has_finalizers_due()); });
@@ -208,11 +256,17 @@ Statistics HeapCore::statistics() const {
   now.nursery_bytes = sizing.nursery_bytes();
   now.elapsed = ledger.now();
   now.external_bytes = resources.held_bytes();
+  now.permanent_bytes = permanent_bytes();
   return now;
 }
 
 void HeapCore::report(const Violation& violation, Code* culprit) {
   for (const auto& observer : observers) observer->on_misuse(*this, violation, culprit);
+}
+
+void HeapCore::refuse_misuse(const Violation& violation) {
+  report(violation);
+  fatal(violation.problem);
 }
 
 Occupancy HeapCore::occupancy() const {

@@ -4,12 +4,15 @@
 #include <absl/functional/function_ref.h>
 
 #include <cstddef>
+#include <memory>
+#include <optional>
 
 #include "closures/process/side_memory.hpp"
 #include "gc/collect/collector.hpp"
 #include "gc/collect/ledger.hpp"
 #include "gc/collect/observer.hpp"
 #include "gc/collect/sizing.hpp"
+#include "gc/fork.hpp"
 #include "gc/memory/block_pool.hpp"
 #include "gc/roots/ambiguous_roots.hpp"
 #include "gc/roots/caf_table.hpp"
@@ -17,6 +20,7 @@
 #include "gc/roots/raised_values.hpp"
 #include "gc/spaces/generations.hpp"
 #include "gc/stacks/stack_space.hpp"
+#include "gc/stacks/step_inputs.hpp"
 #include "gc/system/memory_limit.hpp"
 #include "gc/threads/heap_mutex.hpp"
 #include "gc/threads/world.hpp"
@@ -28,12 +32,25 @@
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
-class HeapCore {
+/// A Heap, its mutators and its external roots share it. Handles are counted apart, at less cost.
+class HeapCore : public std::enable_shared_from_this<HeapCore> {
  public:
-  explicit HeapCore(Options checked_options);
+  static std::shared_ptr<HeapCore> make(Options checked_options);
   ~HeapCore();
   HeapCore(const HeapCore&) = delete;
   HeapCore& operator=(const HeapCore&) = delete;
+
+  /// Whether only handles were keeping it, and the last has gone. The caller then deletes it.
+  [[nodiscard]] bool is_kept_for_nothing() const {
+    return is_kept_for_handles_ && handles.scoped_count() == 0;
+  }
+  /// Throws std::logic_error if a fork has left it unusable.
+  void require_usable() const {
+    if (!fork_watch.is_usable()) [[unlikely]]
+      ForkWatch::refuse();
+  }
+  /// Wakes the threads and the finalizers that wait for `thunk`, or for any.
+  void wake_waiters(std::optional<Value> thunk = std::nullopt);
 
   /// Makes the heap ready for a mutator that has just been attached.
   void admit(Attachment& newcomer);
@@ -50,6 +67,10 @@ class HeapCore {
   /// Collects ever harder until `attempt(Ceiling)` gives something other than 0, and returns that.
   /// The attempt needs at most `bytes` of fresh blocks. Throws HeapExhausted.
   Address collect_until(std::size_t bytes, absl::FunctionRef<Address(Ceiling)> attempt);
+
+  /// For a collection that could not stop the threads. The next one will be at least as large, and
+  /// the heap may grow meanwhile. Requires the mutex.
+  void postpone(Extent extent, std::size_t request_bytes);
 
   /// Brings the bitmaps up to date with all that has been allocated, so the heap can be walked.
   void publish();
@@ -75,9 +96,13 @@ class HeapCore {
   void end_observation() noexcept;
   /// Shows the observers a fault that a slow path has noticed. They may throw or abort.
   void report(const Violation& violation, Code* culprit = nullptr);
+  /// The same for one that the program cannot survive. With no observer to say it, this does.
+  [[noreturn, gnu::cold]] void refuse_misuse(const Violation& violation);
 
   const Options options;
   const MemoryLimit limit = limit_for(options);
+  /// Whose names the verifier's reports use.
+  Language language = Language::cpp;
   World world;
   /// Guards all below. Its holder must not reach a safe point, since a thread that waits for it
   /// counts as running. The remembered set and the blocks that a mutator is using are excepted.
@@ -100,19 +125,34 @@ class HeapCore {
   Statistics counters;
   Ledger ledger;
   Observers observers;
+  ForkWatch fork_watch{*this};
 
  private:
+  /// What a collection leaves mapped, of the memory that is free.
+  enum class Keep : bool { the_allowance, nothing };
+
+  explicit HeapCore(Options checked_options);
+
   [[nodiscard]] bool has_finalizers_due() const {
     return !ephemerons.due.empty() || resources.has_dead();
   }
   void note_room() const;
   void set_shared(bool is_shared);
   void find_ambiguous_roots(Extent extent);
-  void run_collection(Extent extent);
+  /// Leaves `request_bytes` mapped too, since they are about to be used.
+  void run_collection(Extent extent, std::size_t request_bytes = 0,
+                      Keep keep = Keep::the_allowance);
+  void collect_once(Extent extent, std::size_t request_bytes, Keep keep);
+  /// Releases the inputs that `is_unwanted(const StepInputs&)` picks, and those of the steps that
+  /// wait for them in native calls. False if there are none.
+  bool release_step_inputs(absl::FunctionRef<bool(const StepInputs&)> is_unwanted) const;
+  [[nodiscard]] bool release_step_inputs_for(std::size_t request_bytes) const;
 
   /// What the pool has been told of the tables of roots.
   std::size_t root_table_bytes_ = 0;
   bool observation_has_ended_ = false;
+  bool is_kept_for_handles_ = false;
+  bool owes_a_major_collection_ = false;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -3,35 +3,45 @@
 
 #include <chrono>
 #include <mutex>
-#include <optional>
 
 #include "gc/heap_core.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
-/// While it exists, the calling thread has the heap to itself. Making one is a safe point.
+/// While it exists and is true, the calling thread has the heap to itself. Making one is a safe
+/// point. It is false if it gave way to a stop of another heap: see Note [Waits between heaps].
 class Pause {
  public:
-  /// `self` is null for a thread that is not inside.
-  Pause(HeapCore& heap, Attachment* self);
-  /// Gives up, and is false, if it had to wait for another thread's pause.
-  Pause(HeapCore& heap, Attachment* self, std::try_to_lock_t once);
+  enum class Tries : bool {
+    until_stopped,
+    /// It is also false if it had to wait for another thread's pause.
+    once,
+  };
+
+  /// `self` is null for a thread that is not inside. Throws std::logic_error if a fork has left the
+  /// heap unusable.
+  Pause(HeapCore& heap, Attachment* self, const StopRequest& request = {},
+        Tries tries = Tries::until_stopped);
   ~Pause();
   Pause(const Pause&) = delete;
   Pause& operator=(const Pause&) = delete;
 
-  explicit operator bool() const { return lock_.owns_lock(); }
+  explicit operator bool() const { return result_ == StopResult::stopped; }
+  [[nodiscard]] bool gave_way() const { return result_ == StopResult::gave_way; }
+  /// Throws HeapExhausted, with the cause, if it is false.
+  void require_for_allocation() const;
 
  private:
-  void begin();
-
   HeapCore& heap_;
   Attachment* self_;
-  /// A lone mutator stops nobody, and need not read the clock.
-  std::optional<std::chrono::nanoseconds> asked_at_ =
-      self_ == nullptr || heap_.generations.remembered.is_shared ? std::optional{heap_.ledger.now()}
-                                                                 : std::nullopt;
+  StopResult result_;
   std::unique_lock<HeapMutex> lock_;
 };
+
+/// For the message of an essential pause that has given way.
+inline constexpr const char* waits_between_heaps =
+    "another thread is inside this heap but is waiting in a second one, for a thread that is "
+    "inside "
+    "both; be outside all heaps but the one in use";
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -10,6 +10,7 @@
 #include "verify/backtrace.hpp"
 #include "verify/fault_handler.hpp"
 #include "verify/findings.hpp"
+#include "verify/inspection.hpp"
 #include "verify/verify.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
@@ -31,7 +32,8 @@ void print(std::span<const Violation> violations) {
 
 }  // namespace
 
-Debugger::Debugger(const Options& options) : verifies_{options.verify} {
+Debugger::Debugger(const Options& options)
+    : verifies_{options.verify}, checks_each_allocation_{options.verify && options.protect} {
   if (options.track_allocations) sites_.emplace();
   if (options.protect) install_fault_handler();
 }
@@ -48,12 +50,13 @@ void Debugger::set_handler(Handler handler) {
   handler_ = std::move(handler);
 }
 
-void Debugger::add_backtraces(const gc::HeapCore& heap, std::span<Violation> violations) {
+void Debugger::add_context(const gc::HeapCore& heap, std::span<Violation> violations) {
   if (violations.empty()) return;
   const std::vector<std::string> here = symbolise(capture_backtrace());
   const Debugger* debugger = of(heap);
   const std::scoped_lock lock{heap.mutex};
   for (Violation& violation : violations) {
+    violation.language = heap.language;
     if (violation.backtrace.empty()) violation.backtrace = here;
     if (debugger == nullptr || !debugger->sites_ || violation.closure == 0) continue;
     if (const Backtrace* site = debugger->sites_->site_of(violation.closure)) {
@@ -78,7 +81,7 @@ void Debugger::report(const gc::HeapCore& heap, std::vector<Violation> violation
   if (violations.empty()) return;
   const Handler handler = may_throw ? handler_ : nullptr;
   lock.unlock();
-  add_backtraces(heap, violations);
+  add_context(heap, violations);
   handler ? handler(violations) : print(violations);
   const auto is_harmless = [](const Violation& violation) {
     return is_warning(violation.invariant);
@@ -134,8 +137,21 @@ void Debugger::before_filling(Address start, std::size_t bytes) noexcept {
   if (verifies_) std::fill_n(pointer_to<Word>(start), bytes / word_size, unwritten);
 }
 
+// The next closure would hide what has been written there, so the whole heap is checked first.
+void Debugger::before_claiming(gc::HeapCore& heap, Address start, std::size_t bytes) {
+  const std::span unused{pointer_to<Word>(start), bytes / word_size};
+  if (!checks_each_allocation_ ||
+      std::all_of(unused.begin(), unused.end(), [](Word word) { return word == unwritten; })) {
+    return;
+  }
+  const Inspection inspection{heap};
+  std::vector<Violation> found = verify_core(heap, Warnings::unwanted);
+  for (Violation& violation : found) violation.when = "at the next allocation";
+  report(heap, std::move(found));
+}
+
 void Debugger::after_claiming(Address start, std::size_t bytes) noexcept {
-  sites_->note_claim(start, bytes);
+  if (sites_) sites_->note_claim(start, bytes);
 }
 
 void Debugger::on_misuse(gc::HeapCore& heap, const Violation& violation, Code* culprit) {

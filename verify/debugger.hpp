@@ -22,8 +22,8 @@ class Debugger final : public gc::Observer {
   static Debugger* of(const gc::HeapCore& heap);
 
   void set_handler(Handler handler);
-  /// Adds the backtraces to what has just been found.
-  static void add_backtraces(const gc::HeapCore& heap, std::span<Violation> violations);
+  /// Adds the backtraces, and the heap's language, to what has just been found.
+  static void add_context(const gc::HeapCore& heap, std::span<Violation> violations);
   /// Returns only if there is nothing but warnings. Each kind of those is shown once.
   void report(const gc::HeapCore& heap, std::vector<Violation> violations, bool may_throw = true);
 
@@ -33,7 +33,10 @@ class Debugger final : public gc::Observer {
   void before_following(gc::HeapCore& heap, const Value& slot) noexcept override;
   void after_tracing(gc::Extent extent) noexcept override;
   void before_filling(Address start, std::size_t bytes) noexcept override;
-  [[nodiscard]] bool watches_allocation() const override { return sites_.has_value(); }
+  [[nodiscard]] bool watches_allocation() const override {
+    return sites_.has_value() || checks_each_allocation_;
+  }
+  void before_claiming(gc::HeapCore& heap, Address start, std::size_t bytes) override;
   void after_claiming(Address start, std::size_t bytes) noexcept override;
   void on_misuse(gc::HeapCore& heap, const Violation& violation, Code* culprit) override;
 
@@ -43,6 +46,8 @@ class Debugger final : public gc::Observer {
   bool is_a_repeated_warning(const Violation& violation);
 
   bool verifies_;
+  /// Under `debug`.
+  bool checks_each_allocation_;
   std::optional<AllocationSites> sites_;
   std::uint64_t collection_ = 0;
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <optional>
+#include <stdexcept>
+#include <string>
 
 #include "gc/heap_core.hpp"
 #include "gc/pause.hpp"
@@ -18,7 +20,11 @@ inline gc::Attachment* inside_attachment(const gc::HeapCore& heap) {
 class Inspection {
  public:
   explicit Inspection(gc::HeapCore& heap) {
-    if (!heap.world.is_stopped_by_caller()) pause_.emplace(heap, inside_attachment(heap));
+    if (heap.world.is_stopped_by_caller()) return;
+    if (pause_.emplace(heap, inside_attachment(heap), gc::StopRequest{.is_essential = true}))
+      return;
+    throw std::logic_error{std::string{"thunkery: the heap cannot be stopped: "} +
+                           gc::waits_between_heaps};
   }
 
  private:

@@ -39,6 +39,16 @@ void for_each_root(const gc::HeapCore& heap, Visit visit) {
   heap.raised.for_each(raised);
   Numbering kept{"the values kept by the current call", visit};
   heap.world.for_each([&](const gc::MutatorCore& mutator) { mutator.visit_kept(kept); });
+  Numbering inputs_of_steps{"the inputs of a running step", visit};
+  heap.world.for_each([&](gc::MutatorCore& mutator) {
+    mutator.machine().for_each_step_inputs([&](gc::StepInputs& inputs) {
+      inputs.for_each_root([&](Value root) {
+        // The tag that keeps a thunk whole in a collection is no mistake.
+        if (inputs.are_of_a_thunk() && root == inputs.thunk()) root = inputs.thunk();
+        inputs_of_steps(root);
+      });
+    });
+  });
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::verifier

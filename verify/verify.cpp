@@ -143,7 +143,7 @@ std::vector<Violation> verify(Heap& heap) {
   const verifier::Inspection inspection{heap.core()};
   std::vector<Violation> violations =
       verifier::verify_core(heap.core(), verifier::Warnings::wanted);
-  verifier::Debugger::add_backtraces(heap.core(), violations);
+  verifier::Debugger::add_context(heap.core(), violations);
   return violations;
 }
 

@@ -31,7 +31,7 @@ std::string to_string(const Violation& violation) {
   add("when", violation.when);
   add_lines("allocated", violation.allocation_backtrace);
   add_lines("backtrace", violation.backtrace);
-  add("cause", likely_cause(violation.invariant));
+  add("cause", likely_cause(violation.invariant, violation.language));
   return text;
 }
 
@@ -55,7 +55,7 @@ std::string to_json(const Violation& violation) {
       {"when", violation.when},
       {"allocation_backtrace", violation.allocation_backtrace},
       {"backtrace", violation.backtrace},
-      {"cause", likely_cause(violation.invariant)},
+      {"cause", likely_cause(violation.invariant, violation.language)},
   };
   return object.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
 }

@@ -21,6 +21,7 @@ std::strong_ordering compare_magnitudes(const Operand& a, const Operand& b) {
 /// With a long divisor, GMP finds a quotient twice as fast if it need not find the remainder too.
 /// Only its `mpz` layer offers that.
 Value quotient_alone(Mutator& mutator, std::span<Value> operands, bool rounds_down) {
+  require_scratch_space(Operand{operands[0]}.size);
   mpz_class quotient;
   (rounds_down ? mpz_fdiv_q : mpz_tdiv_q)(quotient.get_mpz_t(), Operand{operands[0]}.as_mpz(),
                                           Operand{operands[1]}.as_mpz());
@@ -67,6 +68,7 @@ Value detail::multiply(Mutator& mutator, std::span<Value> operands) {
   Result result{mutator, first + second};
   const Operand a{operands[0]};
   const Operand b{operands[1]};
+  if (b.size > 1) require_scratch_space(a.size + b.size);
   if (b.size == 1) {
     result.limbs()[a.size] = mpn_mul_1(result.limbs(), a.limbs, a.size, b.limbs[0]);
   } else if (a.limbs == b.limbs) {
@@ -99,6 +101,7 @@ Value detail::divide(Mutator& mutator, std::span<Value> operands, thk_division d
   const Operand b{operands[1]};
   quotient[quotient_size - 1] = 0;
   if (a.size >= b.size) {
+    if (b.size > 1) require_scratch_space(a.size);
     mpn_tdiv_qr(quotient, remainder, 0, a.limbs, a.size, b.limbs, b.size);
   } else {
     std::fill(std::copy_n(a.limbs, a.size, remainder), remainder + b.size, 0);

@@ -19,22 +19,26 @@ T fitting(std::optional<T> n) {
 
 THK_BEGIN_DECLARATIONS
 
-thk_value thk_big_add_slowly(thk_mutator* mutator, thk_value a, thk_value b) {
-  return called_from_c<thk_value>([&] { return add(Mutator::of(mutator), a, b); });
+[[gnu::noinline]] thk_value thk_big_add_slowly(thk_mutator* mutator, thk_value a, thk_value b) {
+  return safe_point_from_c<thk_value>(mutator, [&] { return add(Mutator::of(mutator), a, b); });
 }
 
-thk_value thk_big_subtract_slowly(thk_mutator* mutator, thk_value a, thk_value b) {
-  return called_from_c<thk_value>([&] { return subtract(Mutator::of(mutator), a, b); });
+[[gnu::noinline]] thk_value thk_big_subtract_slowly(thk_mutator* mutator, thk_value a,
+                                                    thk_value b) {
+  return safe_point_from_c<thk_value>(mutator,
+                                      [&] { return subtract(Mutator::of(mutator), a, b); });
 }
 
-thk_value thk_big_multiply_slowly(thk_mutator* mutator, thk_value a, thk_value b) {
-  return called_from_c<thk_value>([&] { return multiply(Mutator::of(mutator), a, b); });
+[[gnu::noinline]] thk_value thk_big_multiply_slowly(thk_mutator* mutator, thk_value a,
+                                                    thk_value b) {
+  return safe_point_from_c<thk_value>(mutator,
+                                      [&] { return multiply(Mutator::of(mutator), a, b); });
 }
 
-thk_value thk_big_divide_slowly(thk_mutator* mutator, thk_value a, thk_value b,
-                                thk_division division) {
-  return called_from_c<thk_value>(
-      [&] { return detail::divide_by(Mutator::of(mutator), a, b, division); });
+[[gnu::noinline]] thk_value thk_big_divide_slowly(thk_mutator* mutator, thk_value a, thk_value b,
+                                                  thk_division division) {
+  return safe_point_from_c<thk_value>(
+      mutator, [&] { return detail::divide_by(Mutator::of(mutator), a, b, division); });
 }
 
 bool thk_big_is_integer(thk_value value) { return is_integer(value); }
@@ -46,12 +50,13 @@ thk_value thk_big_compare(thk_value a, thk_value b) {
   });
 }
 
-thk_value thk_big_from_int64(thk_mutator* mutator, int64_t n) {
-  return called_from_c<thk_value>([&] { return from_int64(Mutator::of(mutator), n); });
+[[gnu::noinline]] thk_value thk_big_from_int64(thk_mutator* mutator, int64_t n) {
+  return safe_point_from_c<thk_value>(mutator, [&] { return from_int64(Mutator::of(mutator), n); });
 }
 
-thk_value thk_big_from_uint64(thk_mutator* mutator, uint64_t n) {
-  return called_from_c<thk_value>([&] { return from_uint64(Mutator::of(mutator), n); });
+[[gnu::noinline]] thk_value thk_big_from_uint64(thk_mutator* mutator, uint64_t n) {
+  return safe_point_from_c<thk_value>(mutator,
+                                      [&] { return from_uint64(Mutator::of(mutator), n); });
 }
 
 bool thk_big_to_int64(thk_value value, int64_t* n) {
@@ -62,8 +67,9 @@ bool thk_big_to_uint64(thk_value value, uint64_t* n) {
   return called_from_c<bool>([&] { *n = fitting(to_uint64(value)); });
 }
 
-thk_value thk_big_parse(thk_mutator* mutator, const char* text, size_t length, int base) {
-  return called_from_c<thk_value>([&] {
+[[gnu::noinline]] thk_value thk_big_parse(thk_mutator* mutator, const char* text, size_t length,
+                                          int base) {
+  return safe_point_from_c<thk_value>(mutator, [&] {
     return parse(Mutator::of(mutator), {text, length}, base);
   });
 }

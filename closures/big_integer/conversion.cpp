@@ -90,6 +90,7 @@ Value detail::parse(Mutator& mutator, std::span<Value> /*nothing*/, std::string_
   const auto capacity =
       static_cast<mp_size_t>(digits.size() / (GMP_NUMB_BITS / bits_per_digit) + 2);
   Result result{mutator, capacity};
+  require_scratch_space(capacity);
   const mp_size_t size = mpn_set_str(result.limbs(), digits.data(), digits.size(), base);
   std::fill(result.limbs() + size, result.limbs() + capacity, 0);
   return result.finish(negative);
@@ -101,6 +102,7 @@ std::string to_string(Value value, int base) {
   const mpz_srcptr view = number.as_mpz();
   // With room for a sign and a null. The count of digits may be one too many.
   std::string text(mpz_sizeinbase(view, base) + 2, '\0');
+  require_scratch_space(number.size);
   text.resize(std::strlen(mpz_get_str(text.data(), base, view)));
   return text;
 }

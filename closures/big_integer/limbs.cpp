@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstdlib>
 #include <stdexcept>
 
 #include "thunkery/big_integer.hpp"
@@ -44,6 +45,18 @@ bool is_integer(Value value) {
 void throw_not_an_integer(Value value) {
   throw std::invalid_argument{
       absl::StrFormat("thunkery: %s is not an integer", value.closure()->info()->name())};
+}
+
+void check_scratch_space(std::size_t limbs) {
+  // A product, a quotient and a conversion each take less than this many times their operands.
+  constexpr std::size_t factor = 10;
+  std::size_t bytes = 0;
+  // Volatile, or the compiler would remove the pair of calls.
+  void* volatile scratch = __builtin_mul_overflow(limbs, factor * sizeof(mp_limb_t), &bytes)
+                               ? nullptr
+                               : std::malloc(bytes);
+  if (scratch != nullptr) return std::free(scratch);
+  throw HeapExhausted{"thunkery: the system has no memory for GMP's scratch space"};
 }
 
 Result::Result(Mutator& mutator, mp_size_t capacity)

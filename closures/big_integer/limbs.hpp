@@ -23,6 +23,15 @@ inline mp_limb_t* limbs_of(const Closure& closure) {
 
 [[noreturn, gnu::cold]] void throw_not_an_integer(Value value);
 
+/// GMP aborts if malloc refuses it scratch space. This comes before an operation on `limbs` in all,
+/// and throws HeapExhausted unless malloc could give that much now.
+void check_scratch_space(std::size_t limbs);
+inline void require_scratch_space(mp_size_t limbs) {
+  // For fewer, GMP's scratch space is on the native stack.
+  constexpr mp_size_t fewest = 1024;
+  if (limbs >= fewest) check_scratch_space(static_cast<std::size_t>(limbs));
+}
+
 /// Either kind of integer, as sign and limbs. It lasts until the next safe point.
 class Operand {
  public:

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <bitset>
 #include <cerrno>
 #include <new>
@@ -81,6 +82,7 @@ class LowRegion {
 };
 
 constinit LowRegion low_region;
+constinit std::atomic<std::size_t> permanent_total = 0;
 
 }  // namespace
 
@@ -133,7 +135,10 @@ Address allocate_permanent(std::size_t bytes) {
   }
   left -= bytes;
   next += bytes;
+  permanent_total += bytes;
   return next - bytes;
 }
+
+std::size_t permanent_bytes() noexcept { return permanent_total; }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

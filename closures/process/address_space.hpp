@@ -24,5 +24,7 @@ void discard_pages(Address start, std::size_t bytes) noexcept;
 
 /// Memory for tables and statics, aligned to 8 and never freed. Throws HeapExhausted.
 Address allocate_permanent(std::size_t bytes);
+/// All that it has given out.
+std::size_t permanent_bytes() noexcept;
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

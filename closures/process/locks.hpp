@@ -9,9 +9,12 @@ namespace thunkery::inline THUNKERY_VARIANT {
 
 /// A thread that holds one may take only later ones.
 enum class ProcessLock {
+  waits,
   exit_watches,
+  heaps,
   output_names,
   static_references,
+  interned,
   registries,
   permanent_memory,
   low_region,

@@ -126,15 +126,15 @@ bool thk_fill(thk_mutator* mutator, thk_value array, size_t start, size_t count,
   return called_from_c<bool>([&] { fill(from_c(mutator), any_array(array), start, count, value); });
 }
 
-thk_value thk_make_array(thk_mutator* mutator, size_t length, thk_value element,
-                         thk_placement placement) {
-  return called_from_c<thk_value>(
-      [&] { return make_array(from_c(mutator), length, element, from_c(placement)); });
+[[gnu::noinline]] thk_value thk_make_array(thk_mutator* mutator, size_t length, thk_value element,
+                                           thk_placement placement) {
+  return safe_point_from_c<thk_value>(
+      mutator, [&] { return make_array(from_c(mutator), length, element, from_c(placement)); });
 }
 
-thk_value thk_make_bytes(thk_mutator* mutator, const void* data, size_t length,
-                         thk_placement placement) {
-  return called_from_c<thk_value>([&] {
+[[gnu::noinline]] thk_value thk_make_bytes(thk_mutator* mutator, const void* data, size_t length,
+                                           thk_placement placement) {
+  return safe_point_from_c<thk_value>(mutator, [&] {
     return data != nullptr ? make_bytes(from_c(mutator), {static_cast<const char*>(data), length},
                                         from_c(placement))
                            : make_raw_array<char>(from_c(mutator), length, from_c(placement));
@@ -145,16 +145,17 @@ thk_info thk_make_table(const thk_table_spec* spec) {
   return called_from_c<thk_info>([&] { return make_table(spec_from(*given(spec, "a spec"))); });
 }
 
-thk_value thk_make_closure(thk_mutator* mutator, thk_info info, thk_value* values, size_t count,
-                           const void* raw, size_t raw_bytes, thk_placement placement) {
-  return called_from_c<thk_value>([&] {
+[[gnu::noinline]] thk_value thk_make_closure(thk_mutator* mutator, thk_info info, thk_value* values,
+                                             size_t count, const void* raw, size_t raw_bytes,
+                                             thk_placement placement) {
+  return safe_point_from_c<thk_value>(mutator, [&] {
     return make_closure(from_c(mutator), checked(info), from_c(values, count),
                         {static_cast<const std::byte*>(raw), raw_bytes}, from_c(placement));
   });
 }
 
-thk_blank thk_make_blank(thk_mutator* mutator, thk_info info, size_t size) {
-  return called_from_c<thk_blank>([&] {
+[[gnu::noinline]] thk_blank thk_make_blank(thk_mutator* mutator, thk_info info, size_t size) {
+  return safe_point_from_c<thk_blank>(mutator, [&] {
     const Blank blank = make_blank(from_c(mutator), checked(info), size);
     return thk_blank{blank.closure->value(), reinterpret_cast<thk_value*>(blank.fields)};
   });
@@ -188,8 +189,8 @@ thk_info thk_register_declared(const void* end, const thk_data_table* expected) 
                                    expected->details.name);
 }
 
-bool thk_reserve_for(thk_mutator* mutator, thk_info info, void* fields) {
-  return called_from_c<bool>([&] {
+[[gnu::noinline]] bool thk_reserve_for(thk_mutator* mutator, thk_info info, void* fields) {
+  return safe_point_from_c<bool>(mutator, [&] {
     const InfoTable& table = *Info{info};
     const KeptFields kept{table, fields};
     if (table.kind == Kind::frame) {
@@ -201,15 +202,17 @@ bool thk_reserve_for(thk_mutator* mutator, thk_info info, void* fields) {
   });
 }
 
-thk_value thk_make_immovable(thk_mutator* mutator, thk_info info, void* fields, size_t bytes) {
-  return called_from_c<thk_value>([&] {
-    return mutator != nullptr ? pinned_from(from_c(mutator), info, fields, bytes)
-                              : static_from(info, fields, bytes);
-  });
+[[gnu::noinline]] thk_value thk_make_immovable(thk_mutator* mutator, thk_info info, void* fields,
+                                               size_t bytes) {
+  if (mutator == nullptr)
+    return called_from_c<thk_value>([&] { return static_from(info, fields, bytes); });
+  return safe_point_from_c<thk_value>(
+      mutator, [&] { return pinned_from(from_c(mutator), info, fields, bytes); });
 }
 
-thk_step thk_claim_slowly(thk_mutator* mutator, thk_value thunk, bool gives_step) {
-  return called_from_c<thk_step>([&] {
+[[gnu::noinline]] thk_step thk_claim_slowly(thk_mutator* mutator, thk_value thunk,
+                                            bool gives_step) {
+  return safe_point_from_c<thk_step>(mutator, [&] {
     const detail::Claim claim = detail::claim_thunk_slowly(
         from_c(mutator), thunk, gives_step ? thk_own.update_frame : thk_own.restart_frame);
     return Step{claim.won ? nullptr : detail::evaluate_slowly, claim.thunk};

@@ -10,7 +10,8 @@ namespace thunkery::inline THUNKERY_VARIANT {
 namespace {
 
 void report_each(std::span<const Violation> violations, thk_reporter* report, void* data) {
-  for (const Violation& violation : violations) {
+  for (Violation violation : violations) {
+    violation.language = Language::c;
     const std::string invariant{name(violation.invariant)};
     const std::string text = to_string(violation);
     const std::string json = to_json(violation);

@@ -10,32 +10,38 @@ static_assert(THK_SELECTOR_BYTES == 2 * word_size + sizeof(detail::Selector));
 
 THK_BEGIN_DECLARATIONS
 
-thk_value thk_run(thk_mutator* mutator, thk_step (*start)(thk_mutator*, void*), void* data) {
-  return called_from_c<thk_value>([&] {
+[[gnu::noinline]] thk_value thk_run(thk_mutator* mutator, thk_step (*start)(thk_mutator*, void*),
+                                    void* data) {
+  return safe_point_from_c<thk_value>(mutator, [&] {
     given(start, "a function");
     return run(from_c(mutator), [&] { return from_c(start(mutator, data)); });
   });
 }
 
-thk_value thk_force_slowly(thk_mutator* mutator, thk_value value) {
-  return called_from_c<thk_value>([&] {
+[[gnu::noinline]] thk_value thk_force_slowly(thk_mutator* mutator, thk_value value) {
+  return safe_point_from_c<thk_value>(mutator, [&] {
     if (thk_failed(value)) rethrow_last_error();
     return force(from_c(mutator), value);
   });
 }
 
-thk_value thk_make_selector(thk_mutator* mutator, thk_value selectee, size_t field) {
-  return called_from_c<thk_value>([&] { return make_selector(from_c(mutator), selectee, field); });
+[[gnu::noinline]] thk_value thk_make_selector(thk_mutator* mutator, thk_value selectee,
+                                              size_t field) {
+  return safe_point_from_c<thk_value>(
+      mutator, [&] { return make_selector(from_c(mutator), selectee, field); });
 }
 
-thk_step thk_call(thk_mutator* mutator, thk_value function, thk_value* arguments, size_t count) {
-  return called_from_c<thk_step>(
-      [&] { return call(from_c(mutator), function, from_c(arguments, count)); });
+[[gnu::noinline]] thk_step thk_call(thk_mutator* mutator, thk_value function, thk_value* arguments,
+                                    size_t count) {
+  return safe_point_from_c<thk_step>(
+      mutator, [&] { return call(from_c(mutator), function, from_c(arguments, count)); });
 }
 
-thk_value thk_apply(thk_mutator* mutator, thk_value function, thk_value* arguments, size_t count) {
-  return called_from_c<thk_value>(
-      [&] { return thunkery::apply(from_c(mutator), function, from_c(arguments, count)); });
+[[gnu::noinline]] thk_value thk_apply(thk_mutator* mutator, thk_value function,
+                                      thk_value* arguments, size_t count) {
+  return safe_point_from_c<thk_value>(mutator, [&] {
+    return thunkery::apply(from_c(mutator), function, from_c(arguments, count));
+  });
 }
 
 size_t thk_arity(thk_value value) { return arity(value); }
@@ -44,13 +50,13 @@ thk_step thk_raise(thk_mutator* mutator, thk_value exception) {
   return thk_failed(exception) ? thk_failed_step() : to_c(raise(from_c(mutator), exception));
 }
 
-bool thk_push_handler(thk_mutator* mutator, thk_value function) {
-  return called_from_c<bool>([&] { push_handler(from_c(mutator), Value{function}); });
+[[gnu::noinline]] bool thk_push_handler(thk_mutator* mutator, thk_value function) {
+  return safe_point_from_c<bool>(mutator, [&] { push_handler(from_c(mutator), Value{function}); });
 }
 
 thk_value thk_failure(thk_cause cause) {
   return called_from_c<thk_value>([&] {
-    if (const auto number = static_cast<unsigned>(cause); number > THK_EXHAUSTION)
+    if (const auto number = static_cast<unsigned>(cause); number > THK_ABANDONED)
       throw std::invalid_argument{absl::StrFormat("thunkery: %d is not a thk_cause", number)};
     return failure(static_cast<Failure::Cause>(cause));
   });
@@ -70,12 +76,13 @@ thk_srt* thk_srt_create(thk_code* code, const thk_value* const* statics, size_t 
 
 void thk_srt_destroy(thk_srt* srt) { delete from_c(srt); }
 
-thk_value thk_make_stack(thk_mutator* mutator, thk_value function) {
-  return called_from_c<thk_value>([&] { return make_stack(from_c(mutator), function); });
+[[gnu::noinline]] thk_value thk_make_stack(thk_mutator* mutator, thk_value function) {
+  return safe_point_from_c<thk_value>(mutator,
+                                      [&] { return make_stack(from_c(mutator), function); });
 }
 
-thk_value thk_current_stack(thk_mutator* mutator) {
-  return called_from_c<thk_value>([&] { return current_stack(from_c(mutator)); });
+[[gnu::noinline]] thk_value thk_current_stack(thk_mutator* mutator) {
+  return safe_point_from_c<thk_value>(mutator, [&] { return current_stack(from_c(mutator)); });
 }
 
 thk_status thk_stack_status(thk_value stack) {
@@ -84,23 +91,24 @@ thk_status thk_stack_status(thk_value stack) {
   });
 }
 
-thk_value thk_resume(thk_mutator* mutator, thk_value stack, thk_value value) {
-  return called_from_c<thk_value>(
-      [&] { return resume(from_c(mutator), checked<Stack>(stack), value); });
+[[gnu::noinline]] thk_value thk_resume(thk_mutator* mutator, thk_value stack, thk_value value) {
+  return safe_point_from_c<thk_value>(
+      mutator, [&] { return resume(from_c(mutator), checked<Stack>(stack), value); });
 }
 
-thk_step thk_switch_to(thk_mutator* mutator, thk_value stack, thk_value value) {
-  return called_from_c<thk_step>(
-      [&] { return switch_to(from_c(mutator), checked<Stack>(stack), value); });
+[[gnu::noinline]] thk_step thk_switch_to(thk_mutator* mutator, thk_value stack, thk_value value) {
+  return safe_point_from_c<thk_step>(
+      mutator, [&] { return switch_to(from_c(mutator), checked<Stack>(stack), value); });
 }
 
-thk_step thk_suspend(thk_mutator* mutator, thk_value value) {
-  return called_from_c<thk_step>([&] { return suspend(from_c(mutator), value); });
+[[gnu::noinline]] thk_step thk_suspend(thk_mutator* mutator, thk_value value) {
+  return safe_point_from_c<thk_step>(mutator, [&] { return suspend(from_c(mutator), value); });
 }
 
-thk_step thk_raise_in(thk_mutator* mutator, thk_value stack, thk_value exception) {
-  return called_from_c<thk_step>(
-      [&] { return raise_in(from_c(mutator), checked<Stack>(stack), exception); });
+[[gnu::noinline]] thk_step thk_raise_in(thk_mutator* mutator, thk_value stack,
+                                        thk_value exception) {
+  return safe_point_from_c<thk_step>(
+      mutator, [&] { return raise_in(from_c(mutator), checked<Stack>(stack), exception); });
 }
 
 bool thk_drop(thk_mutator* mutator, thk_value stack) {

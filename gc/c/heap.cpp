@@ -1,5 +1,6 @@
 // c/heap.h and c/safe_point.h.
 #include "gc/c/conversions.hpp"
+#include "gc/heap_core.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
@@ -17,8 +18,11 @@ void check_reservation(std::size_t bytes) {
 THK_BEGIN_DECLARATIONS
 
 thk_heap* thk_heap_create(const char* options) {
-  return called_from_c<thk_heap*>(
-      [&] { return to_c(new Heap{Options::parse(text_or_empty(options))}); });
+  return called_from_c<thk_heap*>([&] {
+    auto* heap = new Heap{Options::parse(text_or_empty(options))};
+    heap->core().language = Language::c;
+    return to_c(heap);
+  });
 }
 
 void thk_heap_destroy(thk_heap* heap) { delete from_c(heap); }
@@ -33,8 +37,8 @@ void thk_mutator_destroy(thk_mutator* mutator) {
 
 thk_heap* thk_heap_of(thk_mutator* mutator) { return to_c(&from_c(mutator).heap()); }
 
-bool thk_collect(thk_mutator* mutator, thk_collection collection) {
-  return called_from_c<bool>([&] {
+[[gnu::noinline]] bool thk_collect(thk_mutator* mutator, thk_collection collection) {
+  return safe_point_from_c<bool>(mutator, [&] {
     collect(from_c(mutator), collection == THK_MINOR       ? Collection::minor
                              : collection == THK_SHRINKING ? Collection::shrinking
                                                            : Collection::major);
@@ -45,8 +49,9 @@ bool thk_check_abi(const char* fingerprint) {
   return called_from_c<bool>([&] { check_abi(text_or_empty(fingerprint)); });
 }
 
-bool thk_reserve_slowly(thk_mutator* mutator, size_t bytes, bool is_interruptible) {
-  return called_from_c<bool>([&] {
+[[gnu::noinline]] bool thk_reserve_slowly(thk_mutator* mutator, size_t bytes,
+                                          bool is_interruptible) {
+  return safe_point_from_c<bool>(mutator, [&] {
     check_reservation(bytes);
     mutator->hp =
         detail::claim_slowly(from_c(mutator), {}, bytes, Placement::movable,
@@ -54,15 +59,15 @@ bool thk_reserve_slowly(thk_mutator* mutator, size_t bytes, bool is_interruptibl
   });
 }
 
-bool thk_reserve_stack_slowly(thk_mutator* mutator, size_t bytes) {
-  return called_from_c<bool>([&] {
+[[gnu::noinline]] bool thk_reserve_stack_slowly(thk_mutator* mutator, size_t bytes) {
+  return safe_point_from_c<bool>(mutator, [&] {
     check_reservation(bytes);
     detail::push_slowly(from_c(mutator), {}, bytes);
   });
 }
 
-bool thk_poll_slowly(thk_mutator* mutator) {
-  return called_from_c<bool>([&] { detail::poll_slowly(from_c(mutator), {}); });
+[[gnu::noinline]] bool thk_poll_slowly(thk_mutator* mutator) {
+  return safe_point_from_c<bool>(mutator, [&] { detail::poll_slowly(from_c(mutator), {}); });
 }
 
 THK_END_DECLARATIONS

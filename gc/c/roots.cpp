@@ -97,8 +97,10 @@ void thk_conservative_skip_below(thk_conservative* range, const void* address) {
 
 void thk_conservative_destroy(thk_conservative* range) { delete from_c(range); }
 
-thk_value thk_make_ephemeron(thk_mutator* mutator, thk_value key, thk_value value) {
-  return called_from_c<thk_value>([&] { return make_ephemeron(from_c(mutator), key, value); });
+[[gnu::noinline]] thk_value thk_make_ephemeron(thk_mutator* mutator, thk_value key,
+                                               thk_value value) {
+  return safe_point_from_c<thk_value>(mutator,
+                                      [&] { return make_ephemeron(from_c(mutator), key, value); });
 }
 
 bool thk_read_ephemeron(thk_value ephemeron, thk_value* key, thk_value* value) {
@@ -109,21 +111,22 @@ bool thk_read_ephemeron(thk_value ephemeron, thk_value* key, thk_value* value) {
   return true;
 }
 
-bool thk_add_finalizer(thk_mutator* mutator, thk_value key, thk_value function) {
-  return called_from_c<bool>([&] { add_finalizer(from_c(mutator), key, function); });
+[[gnu::noinline]] bool thk_add_finalizer(thk_mutator* mutator, thk_value key, thk_value function) {
+  return safe_point_from_c<bool>(mutator, [&] { add_finalizer(from_c(mutator), key, function); });
 }
 
-thk_value thk_make_resource(thk_mutator* mutator, void* data, size_t bytes,
-                            void (*release)(void*)) {
-  return called_from_c<thk_value>(
-      [&] { return make_resource(from_c(mutator), data, bytes, release); });
+[[gnu::noinline]] thk_value thk_make_resource(thk_mutator* mutator, void* data, size_t bytes,
+                                              void (*release)(void*)) {
+  return safe_point_from_c<thk_value>(
+      mutator, [&] { return make_resource(from_c(mutator), data, bytes, release); });
 }
 
 void* thk_resource_data(thk_value resource) { return Value{resource}.as<Resource>()->data; }
 
-bool thk_set_external_bytes(thk_mutator* mutator, thk_value resource, size_t bytes) {
-  return called_from_c<bool>(
-      [&] { set_external_bytes(from_c(mutator), checked<Resource>(resource), bytes); });
+[[gnu::noinline]] bool thk_set_external_bytes(thk_mutator* mutator, thk_value resource,
+                                              size_t bytes) {
+  return safe_point_from_c<bool>(
+      mutator, [&] { set_external_bytes(from_c(mutator), checked<Resource>(resource), bytes); });
 }
 
 bool thk_release(thk_mutator* mutator, thk_value resource) {

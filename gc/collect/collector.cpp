@@ -61,15 +61,15 @@ Outcome Collector::run(const Plan& plan) noexcept {
   if (plan.extent == Extent::compacting) quarantine_.release_all();
   const auto ceiling = bytes_under(plan.ceiling);
   const std::size_t free_bytes = ceiling - std::min(ceiling, heap_.pool.charged_bytes());
-  BlockList condemned =
-      condemn(generations, plan, model_, free_bytes + generations.promotion.hole_bytes());
+  BlockList condemned = condemn(generations, heap_.pool, plan, model_,
+                                free_bytes + generations.promotion.hole_bytes());
 
   Outcome outcome{.extent = plan.extent};
   std::size_t workers = workers_.choose(model_.survivors(condemned));
   // Each worker leaves part of a block unused, which must not undo what compaction gains.
   if (plan.extent == Extent::compacting)
     workers = std::min(workers, 1 + free_bytes / (32 * block_size));
-  trace_survivors(heap_, plan, condemned, *work_, workers, outcome);
+  trace_survivors(heap_, plan, *work_, workers, outcome);
   if (outcome.helpers_share) workers_.learn(*outcome.helpers_share);
   heap_.begin(Phase::sweep);
   generations.ageing.forget_holes();
@@ -111,6 +111,7 @@ void Collector::sweep(BlockList& condemned, Outcome& outcome) {
       quarantine_.vacate(*block, heap_.collection_number());
     }
   }
+  quarantine_.count_isolated(heap_.generations.old);
   model_.learn();
   outcome.aged_forecast = model_.forecast(heap_.generations.aged);
   // So that the next major collection has the to-space to empty what it will find sparse.

@@ -19,6 +19,7 @@ class Collector {
   Outcome run(const Plan& plan) noexcept;
 
   [[nodiscard]] const Quarantine& quarantine() const { return quarantine_; }
+  [[nodiscard]] Quarantine& quarantine() { return quarantine_; }
 
  private:
   Outcome promote_in_place();

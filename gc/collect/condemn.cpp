@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 
+#include "gc/spaces/large_closures.hpp"
+
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 namespace {
 
@@ -93,13 +95,19 @@ class EvacuationBudget {
 
 }  // namespace
 
-BlockList condemn(Generations& generations, const Plan& plan, const SurvivalModel& model,
-                  std::size_t to_space_bytes) {
+BlockList condemn(Generations& generations, BlockPool& pool, const Plan& plan,
+                  const SurvivalModel& model, std::size_t to_space_bytes) {
   assign_cohorts(generations.nursery);
   BlockList condemned;
-  condemned.append(generations.nursery);
-  condemned.append(generations.aged);
-  if (traces_old(plan.extent)) condemned.append(generations.old);
+  const auto take_all = [&](BlockList& generation) {
+    while (Block* block = generation.pop_front()) {
+      if (block->has_shrunk) cut_to_fit(*block, pool);
+      condemned.push_back(*block);
+    }
+  };
+  take_all(generations.nursery);
+  take_all(generations.aged);
+  if (traces_old(plan.extent)) take_all(generations.old);
 
   EvacuationBudget budget{condemned, plan, model, to_space_bytes};
   for (Block& block : condemned) {

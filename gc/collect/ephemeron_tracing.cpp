@@ -43,7 +43,6 @@ void EphemeronTracing::examine(EphemeronView ephemeron, Tracing& tracing) {
   const auto waiter = static_cast<Word>(ephemeron.address() + awaited_bit);
   ephemeron.next_waiting() = Value::from_bits(std::exchange(header_of(key), waiter));
   waited_.push(ephemeron);
-  a_finalizer_waited_ |= finalizer != nullptr;
 }
 
 void EphemeronTracing::keep(EphemeronView ephemeron, Tracing& tracing) {

@@ -38,8 +38,6 @@ class EphemeronTracing {
   void sweep();
 
   [[nodiscard]] std::uint64_t examined() const { return examined_; }
-  /// If not, none will be due.
-  [[nodiscard]] bool a_finalizer_waited() const { return a_finalizer_waited_; }
 
  private:
   static constexpr Word awaited_bit = 2;
@@ -58,7 +56,6 @@ class EphemeronTracing {
   EphemeronList<> kept_;
   EphemeronList<&EphemeronView::next_waiting> woken_;
   std::uint64_t examined_ = 0;
-  bool a_finalizer_waited_ = false;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -19,8 +19,14 @@ CollectionReport Ledger::begin_collection(const HeapCore& heap, Extent extent) {
   report.copied_bytes = counters.copied_bytes;
   report.marked_bytes = counters.marked_bytes;
   report.used_bytes_before = heap.pool.charged_bytes();
-  report.start_ns = static_cast<std::uint64_t>(now().count());
+  report.start_ns = static_cast<std::uint64_t>(now().count()) - report.stopping_ns;
   return report;
+}
+
+void Ledger::count_fruitless_stop(HeapCore& heap, std::chrono::nanoseconds stopping) {
+  ++heap.counters.stops_given_up;
+  heap.counters.collection_time += stopping;
+  heap.counters.longest_pause = std::max(heap.counters.longest_pause, stopping);
 }
 
 void Ledger::end_collection(HeapCore& heap, const Outcome& outcome, CollectionReport& report) {

@@ -18,7 +18,9 @@ class Ledger {
     stopping_ = stopping;
     paused_ = {};
   }
-  /// Starts the clock.
+  /// A stop has given way, after holding up the threads that it had stopped for `stopping`.
+  static void count_fruitless_stop(HeapCore& heap, std::chrono::nanoseconds stopping);
+  /// Starts the clock. The first collection of a pause is charged for stopping the world.
   [[nodiscard]] CollectionReport begin_collection(const HeapCore& heap, Extent extent);
   /// Completes the report, and adds it to the heap's counters.
   void end_collection(HeapCore& heap, const Outcome& outcome, CollectionReport& report);

@@ -62,6 +62,9 @@ class Observer {
   virtual void before_filling(Address /*start*/, std::size_t /*bytes*/) noexcept {}
   /// If true, every allocation takes the slow path and is shown.
   [[nodiscard]] virtual bool watches_allocation() const { return false; }
+  /// With no mutex held, at a safe point, for the unused memory that the mutator's next closure is
+  /// likely to take. It may throw or abort.
+  virtual void before_claiming(HeapCore& /*heap*/, Address /*start*/, std::size_t /*bytes*/) {}
   virtual void after_claiming(Address /*start*/, std::size_t /*bytes*/) noexcept {}
 
   /// In allocated bytes. 0 is never.

@@ -40,8 +40,9 @@ struct Outcome {
   std::size_t aged = 0;
   std::size_t aged_survivors = 0;
   std::size_t old_survivors = 0;
-  /// In a major collection: the survivors that will go once their finalizers have run.
-  std::size_t held_for_finalizers = 0;
+  /// In a major collection: the survivors that will go once their finalizers have run, or
+  /// once the running steps have ended.
+  std::size_t held_briefly = 0;
   /// The nursery's survivors that were in sparse blocks: what to-space was wanted for.
   std::size_t sparse_survivors = 0;
   /// For the blocks as they are left. A small minor collection does not look at the old ones.

@@ -53,6 +53,18 @@ std::size_t Quarantine::capacity(const Options& options) {
   return options.max_heap != 0 ? std::min(most, options.max_heap / 4) : most;
 }
 
+std::size_t Quarantine::stable_pointers_held(const Options& options) {
+  return options.protect ? capacity(options) / 8 / word_size : 0;
+}
+
+void Quarantine::count_isolated(const BlockList& survivors) {
+  if (!protects_) return;
+  isolated_ = 0;
+  for (const Block& block : survivors) {
+    if (block.use == BlockUse::large && block.large_bytes <= max_small_size) ++isolated_;
+  }
+}
+
 void Quarantine::vacate(Block& block, std::uint64_t collection) {
   if (capacity_ == 0) return pool_.release(block);
   if (protects_) {

@@ -1,6 +1,7 @@
 // Vacated blocks that are kept out of use for a while, so that stale pointers show.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <optional>
@@ -20,6 +21,18 @@ class Quarantine {
 
   /// The most that it holds, unless one collection vacates more than this.
   static std::size_t capacity(const Options& options);
+
+  /// How many freed stable pointers are kept out of use, so that their tokens stay invalid.
+  static std::size_t stable_pointers_held(const Options& options);
+
+  /// Whether a small pinned closure should get a block to itself, which can then be protected when
+  /// it dies. Only so many live ones can. Any thread may ask.
+  bool try_isolate_pinned() {
+    return protects_ &&
+           isolated_.fetch_add(1, std::memory_order_relaxed) < capacity_ / 2 / block_size;
+  }
+  /// After a collection, counts those that are left.
+  void count_isolated(const BlockList& survivors);
 
   /// Takes a block in which nothing has stayed.
   void vacate(Block& block, std::uint64_t collection);
@@ -45,6 +58,7 @@ class Quarantine {
   bool keeps_latest_whole_;
   std::size_t capacity_;
   BlockList held_;
+  std::atomic<std::size_t> isolated_ = 0;
   mutable std::mutex reading_;
 };
 

@@ -73,6 +73,7 @@ class TracingWith final : public Tracing, public RootVisitor {
   }
 
   [[nodiscard]] std::size_t visited_bytes() const { return visited_bytes_; }
+  [[nodiscard]] std::size_t traced_bytes() const { return tracer_.traced_bytes(); }
 
  private:
   [[gnu::always_inline]] bool scan(const Closure& frame) {
@@ -105,6 +106,14 @@ void finish_conditional(Tracing& tracing, Discoveries& found) {
   } while (found.ephemerons.trace_noted(tracing) || found.stacks.trace_wanted(tracing));
 }
 
+void for_each_step_inputs(const HeapCore& heap, auto visit) {
+  heap.world.for_each([&](MutatorCore& mutator) { mutator.machine().for_each_step_inputs(visit); });
+}
+
+void add_roots(StepInputs& inputs, Tracing& tracing) {
+  inputs.for_each_root([&](Value& root) { tracing.add_root(root); });
+}
+
 template <class Check>
 void trace_roots(HeapCore& heap, Extent extent, TracingWith<Check>& tracing, Discoveries& found,
                  Outcome& outcome) {
@@ -121,23 +130,18 @@ void trace_roots(HeapCore& heap, Extent extent, TracingWith<Check>& tracing, Dis
 
   RootVisitor& visitor = tracing;
   heap.world.for_each([&](const MutatorCore& mutator) { mutator.visit_kept(visitor); });
+  if (!traces_old(extent))
+    for_each_step_inputs(heap, [&](StepInputs& inputs) { add_roots(inputs, tracing); });
   heap.raised.for_each(visitor);
   for (const ExternalRoots* roots : heap.external_roots) roots->visit(visitor);
   outcome.external_roots = tracing.visited_bytes() + heap.ambiguous_roots.scanned_bytes();
   finish_strong(tracing, found);
 }
 
-std::size_t bytes_reached(const BlockList& condemned) {
-  std::size_t bytes = 0;
-  for (const Block& block : condemned)
-    bytes += block.bytes_for(block.marked_words() + block.words_copied_by_all());
-  return bytes;
-}
-
 }  // namespace
 
-void trace_survivors(HeapCore& heap, const Plan& plan, const BlockList& condemned, WorkList& work,
-                     std::size_t workers, Outcome& outcome) {
+void trace_survivors(HeapCore& heap, const Plan& plan, WorkList& work, std::size_t workers,
+                     Outcome& outcome) {
   heap.begin(Phase::trace);
   Statistics& counters = heap.counters;
   const auto root_words = [&] {
@@ -175,16 +179,22 @@ void trace_survivors(HeapCore& heap, const Plan& plan, const BlockList& condemne
   heap.begin(Phase::settle);
   TracingWith careful{heap, context, work, nullptr, check};
   finish_conditional(careful, found);
-  const bool measures = traces_old(plan.extent) && found.ephemerons.a_finalizer_waited();
-  const std::size_t reached = measures ? bytes_reached(condemned) : 0;
+  const std::size_t held_firmly = careful.traced_bytes();
+  // Last, to learn what they alone keep alive: see Note [Restarting a step].
+  if (traces_old(plan.extent)) {
+    for_each_step_inputs(heap, [&](StepInputs& inputs) {
+      const std::size_t before = careful.traced_bytes();
+      add_roots(inputs, careful);
+      finish_conditional(careful, found);
+      inputs.held_bytes = careful.traced_bytes() - before;
+    });
+  }
   const std::size_t due = found.ephemerons.bury_dead_keys(careful);
   // Again, for what the finalizers have resurrected. That holds no finalizer, as all are roots.
   finish_conditional(careful, found);
   found.ephemerons.bury_dead_keys(careful);
-  if (measures && due != 0) {
-    outcome.held_for_finalizers =
-        bytes_reached(condemned) - reached + due * (detail::room_of<Finalizer> + word_size);
-  }
+  outcome.held_briefly =
+      careful.traced_bytes() - held_firmly + due * (detail::room_of<Finalizer> + word_size);
 
   for (const auto& observer : heap.observers) observer->after_tracing(plan.extent);
   found.ephemerons.sweep();

@@ -98,8 +98,9 @@ void Sizing::update(const Outcome& outcome, const Occupancy& now) {
   if (traces_old(outcome.extent)) {
     live_ = outcome.old_survivors + outcome.young_survivors() + now.besides_closures;
     std::shift_right(recent_peaks_.begin(), recent_peaks_.end(), 1);
-    // Or each batch of finalizers would make room for a larger one.
-    recent_peaks_.front() = minus(live_, outcome.held_for_finalizers) + outcome.external_roots;
+    // Bytes that are kept only for finalizers or for a step's inputs do not count as live. If they
+    // did, each batch would raise the allowance and make room for a larger one.
+    recent_peaks_.front() = minus(live_, outcome.held_briefly) + outcome.external_roots;
     allocated_since_major_ = 0;
     set_allowance(now);
   }
@@ -204,7 +205,18 @@ bool Sizing::needs_another(const Occupancy& now) const {
 }
 
 bool Sizing::is_exhausted(const Occupancy& now) const {
-  return minus(mutator_limit_, now.used) + now.holes + now.pinned_holes < max_capacity_ / 32;
+  return minus(mutator_limit_, now.used) + now.holes + now.pinned_holes < least_room();
+}
+
+bool Sizing::would_recover(const Occupancy& now, std::size_t bytes,
+                           std::size_t request_bytes) const {
+  return bytes >= least_room() && minus(now.used, bytes) + request_bytes <= mutator_limit_;
+}
+
+void Sizing::postpone(const Occupancy& now, std::size_t request_bytes) {
+  const std::size_t room = minus(mutator_limit_, now.used);
+  trigger_ = now.used + std::min(room, nursery_ + std::min(room, request_bytes));
+  trigger_ = std::min(trigger_, mutator_limit_);
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

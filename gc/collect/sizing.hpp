@@ -33,6 +33,9 @@ class Sizing {
 
   /// What a mutator that has found the heap exhausted may still allocate.
   static constexpr std::size_t handler_blocks = 2;
+  /// What a step may then take in order to end: one each for the nursery and the stack, and a
+  /// spare.
+  static constexpr std::size_t step_blocks = 3;
 
   Sizing(const Options& options, std::size_t max_footprint);
 
@@ -47,10 +50,10 @@ class Sizing {
   /// Allocation never passes this. The rest is for compaction, and for roots, which cannot collect.
   [[nodiscard]] Ceiling mutator_limit() const { return Ceiling{mutator_limit_}; }
   /// What a step may take in order to end, once the heap has been found exhausted.
-  [[nodiscard]] Ceiling overdraft() const {
+  [[nodiscard]] Ceiling step_limit() const {
     return Ceiling{bytes_under(handler_limit()) + step_bytes};
   }
-  /// For the code that catches that. A step may have overdrawn before it, and may again after.
+  /// For the code that catches that. A step may have taken its part before, and may again after.
   [[nodiscard]] Ceiling handler_limit() const {
     return Ceiling{mutator_limit_ + step_bytes + handler_blocks * block_size};
   }
@@ -72,6 +75,8 @@ class Sizing {
 
   /// Notes that at least this much is alive, with no major collection to say so.
   void raise_peak(std::size_t live_bytes, const Occupancy& now);
+  /// Moves the trigger on by a nursery and the request, within the limit, with no collection.
+  void postpone(const Occupancy& now, std::size_t request_bytes);
   /// Makes the next major collection's finding the recent peak.
   void forget_peaks() { recent_peaks_ = {}; }
 
@@ -81,9 +86,14 @@ class Sizing {
   [[nodiscard]] bool needs_another(const Occupancy& now) const;
   /// Whether it leaves so little, holes included, that going on would mostly be collecting.
   [[nodiscard]] bool is_exhausted(const Occupancy& now) const;
+  /// Whether freeing `bytes` would let an exhausted heap meet the request, and go on for a while.
+  [[nodiscard]] bool would_recover(const Occupancy& now, std::size_t bytes,
+                                   std::size_t request_bytes) const;
 
  private:
-  static constexpr std::size_t step_bytes = 3 * block_size;
+  /// A heap with less room than this is exhausted.
+  [[nodiscard]] std::size_t least_room() const { return max_capacity_ / 32; }
+  static constexpr std::size_t step_bytes = step_blocks * block_size;
   static_assert(BlockPool::least_reserve == 3 * step_bytes + handler_blocks * block_size);
 
   [[nodiscard]] bool minor_is_poor(const Occupancy& now, std::size_t survivors, std::size_t traced,

@@ -14,6 +14,7 @@
 #include "gc/collect/team.hpp"
 #include "gc/memory/chunk_map.hpp"
 #include "gc/spaces/generations.hpp"
+#include "gc/spaces/large_closures.hpp"
 #include "gc/threads/spin.hpp"
 #include "gc/threads/work_list.hpp"
 
@@ -133,10 +134,13 @@ class Tracer {
   [[nodiscard]] std::uint64_t selectors_evaluated() const {
     return shortcut_.selectors_evaluated();
   }
+  /// What it has copied or marked so far. Only a tracer with a check counts that.
+  [[nodiscard]] std::size_t traced_bytes() const { return traced_words_ * word_size; }
 
  private:
   static constexpr bool notes_statics = !std::same_as<Check, NoCheck>;
   static constexpr bool is_in_team = std::same_as<Check, InTeam>;
+  static constexpr bool measures = notes_statics && !is_in_team;
   static constexpr std::size_t team_batch_size = WorkList::soft_capacity / 2;
   static constexpr std::size_t queue_size = Frontier<is_in_team>::queue_size;
   static constexpr std::size_t low_water = Frontier<is_in_team>::low_water;
@@ -155,6 +159,7 @@ class Tracer {
   }
 
   void scan_large(const Closure& closure) {
+    if constexpr (measures) traced_words_ += closure.size_in_words();
     if (found_.wants(closure.info()->kind)) found_.note(closure);
     if (closure.info()->layout == Layout::values) {
       add_heap_roots(std::span{closure.fields(), closure.length()});
@@ -248,6 +253,7 @@ class Tracer {
       }
       leave_block(slot, own);
     };
+    if constexpr (measures) traced_words_ += shape.words;
     if constexpr (notes_statics || std::same_as<decltype(shape), AnyShape>) {
       if (found_.wants(closure.info()->kind)) note(closure);
     }
@@ -473,11 +479,6 @@ class Tracer {
     slot = slot.tag() == Tag::unknown ? copy->value() : Value::pointer(copy, slot.tag());
   }
 
-  /// Marking leaves out any filler before it, so it starts at the first marked word.
-  static const Closure& large_closure_in(const Block& block) {
-    return *pointer_to<Closure>(block.address_of_word(block.occupied().first_set()));
-  }
-
   RememberedSet& remembered_;
   ToSpace to_space_;
   WorkList& work_;
@@ -488,6 +489,7 @@ class Tracer {
   Shortcut<Check> shortcut_;
   Frontier<is_in_team> frontier_;
   Team::Leftovers left_;
+  std::size_t traced_words_ = 0;
   std::size_t effort_at_last_share_ = 0;
   /// Of a worker's attempts to lock a block.
   std::size_t refusals_ = 0;

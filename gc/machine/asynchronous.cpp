@@ -1,7 +1,8 @@
-// Putting off an asynchronous exception until the step in hand has ended.
+// Letting a step end before an asynchronous exception takes effect.
 //
-// A step that is cut short takes with it what it held in native variables, and the thunk that it
-// was working for could then never be finished. Between steps, everything is on the stack.
+// A step that is cut short starts again when its thunk is next forced, and so repeats its stores
+// and its I/O: see Note [Restarting a step]. A step under a thunk is therefore given a grace, in
+// which the exception is pending. The exception is raised when the step ends or the grace runs out.
 #include <utility>
 
 #include "gc/mutator/mutator_core.hpp"
@@ -11,86 +12,81 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 
 namespace {
 
-/// One block each for the nursery and the stack, and one to spare.
-constexpr std::uint8_t most_overdrafts = 3;
-constexpr std::uint16_t most_checks_passed_over = 1000;
+/// Interruptible checks that a step may pass with an exception pending.
+constexpr std::uint16_t grace_checks = 1000;
+
+/// The frame that says what the step on top works for. Null if it is over `most_frames` down.
+const Closure* nearest_owner(FramePosition at, std::size_t most_frames) {
+  for (; most_frames > 0; --most_frames, at.advance()) {
+    if (is_any_of<UpdateFrame, FinalizerFrame, detail::RestartFrame, StopFrame, BottomFrame>(
+            at.frame())) {
+      return &at.frame();
+    }
+  }
+  return nullptr;
+}
 
 }  // namespace
 
-bool Machine::defer_interruption() {
-  if (run_ == nullptr) return false;
-  interruption_ = std::current_exception();
-  if (!step_has_a_thunk_to_lose()) return false;
-  defer();
+bool Machine::is_in_a_step_of_a_thunk() const {
+  return run_ != nullptr && is_any_of<UpdateFrame>(*nearest_owner(current_->top(), SIZE_MAX));
+}
+
+void Machine::postpone() {
+  run_->pending = std::current_exception();
+  run_->grace = {.checks = grace_checks, .blocks = Sizing::step_blocks};
+  registers_.trap.store(UINTPTR_MAX);
+}
+
+bool Machine::postpone_interruption() {
+  if (run_ != nullptr) interruption_ = std::current_exception();
+  if (!is_in_a_step_of_a_thunk()) return false;
+  postpone();
   return true;
 }
 
-Address Machine::overdraw(absl::FunctionRef<Address()> borrow) {
-  if (run_ == nullptr) return 0;
-  const bool may = run_->overdrafts < most_overdrafts && step_has_a_thunk_to_lose();
-  const Address address = may ? borrow() : 0;
+Address Machine::postpone_exhaustion(absl::FunctionRef<Address()> take_from_reserve) {
+  if (!is_in_a_step_of_a_thunk()) return 0;
+  if (run_->pending == nullptr) postpone();
+  const Address address = run_->grace.blocks > 0 ? take_from_reserve() : 0;
   if (address != 0) {
-    ++run_->overdrafts;
-    set_overdrawn(true);
-    if (!is_deferring()) defer();
-  } else if (run_->deferred != interruption_) {
-    // It is about to be thrown, and once is enough.
-    take_deferred(*run_);
+    --run_->grace.blocks;
+    set_has_spent_reserve(true);
+  } else if (run_->pending != interruption_) {
+    // The caller is about to throw the same error, and once is enough.
+    run_->pending = nullptr;
   }
   return address;
 }
 
-bool Machine::repay() {
-  try {
-    core_.collect_until_within_limit();
-  } catch (const std::bad_alloc&) {
-    if (!is_deferring()) defer();
-    return false;
-  }
-  set_overdrawn(false);
-  return true;
+void Machine::count_check() {
+  if (--run_->grace.checks == 0) throw_pending(*run_);
 }
 
-void Machine::set_overdrawn(bool is_overdrawn) {
-  is_overdrawn_ = is_overdrawn;
+// A step that this stops has done nothing yet, so starting it again repeats nothing.
+void Machine::refill_reserve() {
+  core_.collect_until_within_limit();
+  set_has_spent_reserve(false);
+}
+
+void Machine::set_has_spent_reserve(bool has_spent) {
+  has_spent_reserve_ = has_spent;
   set_shared(is_shared());
 }
 
-void Machine::lose_patience() {
-  if (--run_->patience == 0) std::rethrow_exception(take_deferred(*run_));
-}
-
-void Machine::defer() {
-  run_->deferred = std::current_exception();
-  registers_.trap.store(UINTPTR_MAX);
-  run_->patience = most_checks_passed_over;
-}
-
-std::exception_ptr Machine::take_deferred(Run& run) {
-  run.overdrafts = 0;
-  return std::exchange(run.deferred, nullptr);
-}
-
-void Machine::deliver_deferred(Step next) {
-  const std::exception_ptr exception = take_deferred(*run_);
-  if (next.code != nullptr) {
-    using Retry = detail::FrameAccess<RetryFrame>;
-    const Address top = current_->make_room(Retry::bytes, heap_.sizing.max_capacity());
-    if (top != 0) {
-      Retry::write(top, next.code, next.value);
-      registers_.sp = top;
-      run_->is_delivering = true;
+void Machine::prepare_step_inputs(std::size_t used_bytes) {
+  // A minor collection must not walk a deep stack, and inputs that are kept in doubt do no harm.
+  constexpr std::size_t most_frames = 256;
+  FramePosition top = current_->top();
+  for (Run* run = run_; run != nullptr; top = run->top_before, run = run->outer) {
+    if (!run->inputs.are_complete()) continue;
+    const Closure* owner = nearest_owner(top, most_frames);
+    if (owner == nullptr || is_any_of<UpdateFrame, FinalizerFrame>(*owner)) {
+      run->inputs.prepare_for_collection(used_bytes);
+    } else {
+      run->inputs.release();
     }
   }
-  std::rethrow_exception(exception);
-}
-
-bool Machine::step_has_a_thunk_to_lose() const {
-  FramePosition at = current_->top();
-  while (!is_any_of<UpdateFrame, detail::RestartFrame, StopFrame, BottomFrame>(at.frame())) {
-    at.advance();
-  }
-  return is_any_of<UpdateFrame>(at.frame());
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

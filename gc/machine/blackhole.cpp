@@ -5,9 +5,12 @@
 #include <chrono>
 #include <thread>
 
+#include "gc/mutator/finalizers.hpp"
 #include "gc/mutator/mutator_core.hpp"
+#include "gc/stacks/blackholes.hpp"
 #include "gc/stacks/frames.hpp"
 #include "gc/threads/spin.hpp"
+#include "gc/threads/waiting.hpp"
 #include "thunkery/exception.hpp"
 #include "thunkery/foreign.hpp"
 
@@ -21,20 +24,23 @@ bool updates(const Closure& frame, Value thunk) {
   return is_any_of<UpdateFrame, detail::RestartFrame>(frame) && frame.fields()[0] == thunk;
 }
 
-/// Null if the thunk has moved on. The stack lasts at least until the next safe point.
-StackCore* owner_of(Value thunk) {
-  if (thunk.is_evaluated()) return nullptr;
-  const Value state = detail::load_state(thunk);
-  return detail::is_blackhole(state) ? &StackCore::owner_of(state) : nullptr;
-}
+/// A wait handler's call costs about as much as tracing this many bytes.
+constexpr std::uint64_t cost_of_a_wait = 64;
+/// Sleeping for a millisecond counts as this many. A thread that waits for a suspended stack then
+/// spends about a sixteenth of its time on collections, at a gibibyte a second.
+constexpr std::uint64_t cost_of_a_millisecond = 64 << 10;
+
+constexpr std::chrono::milliseconds longest_nap{4096};
 
 Step try_again(Value thunk) { return {detail::evaluate_slowly, thunk}; }
 
 }  // namespace
 
-Step Machine::enter_blackhole(Value thunk) {
+[[gnu::noinline]] Step Machine::enter_blackhole(Value thunk) {
+  const detail::LibraryEntry entry{registers_};
+  heap_.require_usable();
   const detail::KeepAlive keep{registers_, {&thunk, 1}};
-  if (detail::load_state(thunk) == current_->blackhole()) {
+  if (owner_of(thunk) == current_) {
     if (was_started_before_the_handler(thunk)) return raise_deadlock(thunk);
     return raise(failure(Failure::Cause::loop), Timing::synchronous);
   }
@@ -47,12 +53,18 @@ Step Machine::enter_blackhole(Value thunk) {
   if (handler == nullptr) return wait_for_another_thread(thunk);
 
   push<ReenterFrame>(mutator_, thunk);
-  return (*handler)(mutator_, suspended_owner_of(thunk));
+  const Ref<Stack> suspended_owner = suspended_owner_of(thunk);
+  const detail::Callout callout{registers_, &suspended_owner};
+  return (*handler)(mutator_, suspended_owner);
 }
 
-Step Machine::raise_deadlock(Value thunk) {
+Step Machine::raise_deadlock(Value& thunk) {
   push<ReenterFrame>(mutator_, thunk);
-  return raise(failure(Failure::Cause::deadlock), Timing::between_steps);
+  for (FramePosition at = current_->top(); interrupted_at && at && at != interrupted_at;
+       at.advance()) {
+    if (is_any_of<FinalizerFrame>(at.frame())) make_finalizer_wait(mutator_, at, thunk);
+  }
+  return raise(failure(Failure::Cause::deadlock), Timing::asynchronous);
 }
 
 // Such a thunk does not depend on itself: the handler has only caught it at a bad moment.
@@ -68,12 +80,10 @@ bool Machine::should_check_that_owner_lives(Value thunk) {
   const std::scoped_lock lock{heap_.mutex};
   const StackCore* owner = owner_of(thunk);
   if (owner == nullptr || owner->status() != Status::suspended) return false;
-  // A wait costs about as much as tracing this many bytes.
-  constexpr std::size_t bytes_per_wait = 64;
-  const std::size_t enough = std::max(heap_.sizing.live_bytes(), block_size) / bytes_per_wait;
   const bool will_wait = wait_handler_ || is_elsewhere(*owner);
-  if (will_wait && ++waits_ < enough) return false;
-  waits_ = 0;
+  wait_cost_ += cost_of_a_wait;
+  if (will_wait && wait_cost_ < std::max(heap_.sizing.live_bytes(), block_size)) return false;
+  wait_cost_ = 0;
   return true;
 }
 
@@ -91,22 +101,30 @@ Ref<Stack> Machine::suspended_owner_of(Value& thunk) {
   return waits_here ? closure_of(*owner) : Ref<Stack>{};
 }
 
+// The thunk's update wakes this thread, and so does any request. It also wakes by itself, ever more
+// seldom, since nothing announces that the owner's stack has been suspended and forgotten.
 Step Machine::wait_for_another_thread(Value& thunk) {
-  const absl::Cleanup stop_waiting = [&] {
+  Attachment& self = core_.attachment();
+  const auto stop_waiting = [&] {
     const std::scoped_lock lock{heap_.mutex};
-    awaited_ = nullptr;
+    self.awaited = nullptr;
   };
-  // An update wakes nobody, so that it costs nothing. The waiter keeps looking instead.
+  const absl::Cleanup at_the_end = stop_waiting;
   spin_until([&] { return owner_of(thunk) == nullptr || core_.limit().is_due(Reason::stop); });
   bool has_collected = false;
-  for (std::chrono::microseconds nap{20};;
-       nap = std::min(2 * nap, std::chrono::microseconds{1000})) {
+  for (std::chrono::milliseconds nap{1};; nap *= 4) {
+    if (core_.limit().is_a_handler_due()) {
+      stop_waiting();
+      core_.serve_interrupts();
+      return try_again(thunk);
+    }
+    if (should_check_that_owner_lives(thunk)) core_.collect(Extent::major);
     std::unique_lock lock{heap_.mutex};
     const StackCore* owner = owner_of(thunk);
-    if (owner == nullptr || owner->status() == Status::frozen) return try_again(thunk);
-    awaited_ = &thunk;
+    if (owner == nullptr || !mark_as_awaited(thunk)) return try_again(thunk);
+    self.awaited = &thunk;
     if (const StackCore* own = stack_that_blocks_itself()) {
-      awaited_ = nullptr;
+      self.awaited = nullptr;
       lock.unlock();
       if (is_computing_on(*own)) return raise(failure(Failure::Cause::loop), Timing::synchronous);
       if (std::exchange(has_collected, true)) return raise_deadlock(thunk);
@@ -114,34 +132,50 @@ Step Machine::wait_for_another_thread(Value& thunk) {
       core_.collect(Extent::major);
       continue;
     }
-    const bool may_be_abandoned = owner->status() == Status::suspended;
+    MutatorCore* runner = heap_.world.find(owner->last_runner());
+    const std::thread::id owners_thread =
+        runner != nullptr ? runner->attachment().thread : std::thread::id{};
     lock.unlock();
-    {
-      const ForeignCall outside{mutator_};
-      std::this_thread::sleep_for(may_be_abandoned ? std::chrono::microseconds{100} : nap);
-    }
-    if (may_be_abandoned) return try_again(thunk);
+    nap = std::min(nap, longest_nap);
+    sleep(nap, owners_thread);
   }
+}
+
+void Machine::sleep(std::chrono::milliseconds nap, std::thread::id owner) {
+  const auto start = std::chrono::steady_clock::now();
+  {
+    const ForeignCall outside{mutator_};
+    const Waiting waiting{heap_.world, &core_.attachment(), owner};
+    core_.limit().sleep(nap);
+  }
+  const std::chrono::duration<double, std::milli> slept = std::chrono::steady_clock::now() - start;
+  wait_cost_ += static_cast<std::uint64_t>(slept.count() * cost_of_a_millisecond);
 }
 
 // A thread that awaits a thunk runs no code, so the thunks that it owns cannot change under this.
 const StackCore* Machine::stack_that_blocks_itself() const {
-  const Machine* waiter = this;
-  bool another_will_give_way = false;
-  for (std::size_t hops = heap_.world.size(); hops > 0 && waiter->awaited_ != nullptr; --hops) {
-    const StackCore* owner = owner_of(*waiter->awaited_);
+  MutatorCore* waiter = &core_;
+  MutatorCore* will_give_way = nullptr;
+  for (std::size_t hops = heap_.world.size(); hops > 0 && waiter->attachment().awaited != nullptr;
+       --hops) {
+    const StackCore* owner = owner_of(*waiter->attachment().awaited);
     if (owner == nullptr || owner->status() == Status::frozen) return nullptr;
     MutatorCore* runner = heap_.world.find(owner->last_runner());
-    if (runner == nullptr) return waiter == this ? owner : nullptr;
-    if (runner == &core_) return another_will_give_way && is_computing_on(*owner) ? nullptr : owner;
-    waiter = &runner->machine();
-    another_will_give_way |= waiter->awaited_ != nullptr && !waiter->is_computing_on(*owner);
+    if (runner == nullptr) return waiter == &core_ ? owner : nullptr;
+    if (runner == &core_) {
+      if (will_give_way == nullptr || !is_computing_on(*owner)) return owner;
+      will_give_way->limit().wake();
+      return nullptr;
+    }
+    waiter = runner;
+    if (waiter->attachment().awaited != nullptr && !waiter->machine().is_computing_on(*owner))
+      will_give_way = waiter;
   }
   return nullptr;
 }
 
 Step Machine::thaw(Value& thunk) {
-  if (!can_start_a_thunk()) return try_again(thunk);
+  require_reserve();
   // Making room may collect, and another thread may then take some of the frames first.
   for (std::size_t room = 0;; core_.grow_stack_or_collect(room)) {
     const std::scoped_lock lock{heap_.mutex};
@@ -157,8 +191,11 @@ Step Machine::thaw(Value& thunk) {
     // What is left now waits for the thunk, which is still in the frame's one field.
     Closure::create(last.address, info_of<ReenterFrame>());
     frozen->unwind_to(last);
-    return return_value(mutator_, Value{});
+    break;
   }
+  if (needs_no_value(current_->uncover())) return return_value(mutator_, Value{});
+  // The stack was waiting to be resumed with a value, and making one up would be a wrong result.
+  return raise(failure(Failure::Cause::abandoned), Timing::synchronous);
 }
 
 Ref<Stack> Machine::closure_of(StackCore& stack) {

@@ -64,7 +64,7 @@ THUNKERY_ENTRY(detail::SwitchFrame, mutator, value) {
   gc::Machine& machine = mutator.core().machine();
   machine.switch_to(request.target ? machine.take_for_running(request.target)
                                    : home_to_suspend_to(machine));
-  if (request.raises) return machine.raise(value, gc::Timing::between_steps);
+  if (request.raises) return machine.raise(value, gc::Timing::asynchronous);
   return return_value(mutator, value);
 }
 
@@ -83,7 +83,7 @@ Ref<Stack> detail::new_stack(Mutator& mutator, std::span<Value> function) {
   const Address top = stack.top().address - FrameAccess<CallFrame>::bytes;
   FrameAccess<CallFrame>::write(top, function[0]);
   stack.unwind_to({stack.top().segment, top});
-  mutator.heap().core().stacks.adopt(stack, is_young(closure));
+  mutator.core().heap().stacks.adopt(stack, is_young(closure));
   return closure.as<Stack>();
 }
 
@@ -103,12 +103,14 @@ void detail::throw_no_stack() {
   throw std::invalid_argument{"thunkery: an immediate was given where a stack is needed"};
 }
 
-void drop(Mutator& /*mutator*/, Ref<Stack> stack) {
+void drop(Mutator& mutator, Ref<Stack> stack) {
   if (status(stack) == StackStatus::finished) return;
   StackCore& core = take(stack);
   gc::FramePosition at = core.top();
   while (at && !gc::is_any_of<gc::UpdateFrame>(at.frame())) at.advance();
-  at ? core.freeze() : core.finish();
+  if (!at) return core.finish();
+  core.freeze();
+  mutator.core().heap().wake_waiters();
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

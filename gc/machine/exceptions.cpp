@@ -38,9 +38,10 @@ struct FailureStatics {
 
 const FailureStatics& statics_for(Cause cause) {
   struct All {
-    std::array<FailureStatics, 4> by_cause{
+    std::array<FailureStatics, 5> by_cause{
         FailureStatics{Cause::loop}, FailureStatics{Cause::deadlock},
-        FailureStatics{Cause::stack_overflow}, FailureStatics{Cause::heap_exhausted}};
+        FailureStatics{Cause::stack_overflow}, FailureStatics{Cause::heap_exhausted},
+        FailureStatics{Cause::abandoned}};
   };
   static constinit Lasting<All> all;
   return (*all).by_cause.at(static_cast<std::size_t>(cause));
@@ -61,7 +62,7 @@ Raised::Raised(Mutator& mutator, Value raised)
 Raised::Raised(Mutator& mutator, Value raised, const std::string& message)
     : std::runtime_error{message},
       heap_{&mutator.heap()},
-      value_{keep(mutator.heap().core(), raised)} {}
+      value_{keep(mutator.core().heap(), raised)} {}
 
 LoopError::LoopError(Mutator& mutator)
     : Raised{mutator, failure(Cause::loop), "thunkery: a loop: a thunk needs its own value"} {}
@@ -77,6 +78,12 @@ StackOverflow::StackOverflow(Mutator& mutator)
              "thunkery: the native stack would overflow: force(), apply() or run() is nested too "
              "deeply; code that pushes frames and returns steps has no such limit"} {}
 
+AbandonedError::AbandonedError(Mutator& mutator)
+    : Raised{mutator, failure(Cause::abandoned),
+             "thunkery: this thunk's evaluation was abandoned where it cannot go on: its stack was "
+             "waiting for a value that will never come, or an exception cut short a step whose "
+             "inputs could not be kept"} {}
+
 Step detail::raise_now(Mutator& mutator, Value exception) {
   return mutator.core().machine().raise(exception, gc::Timing::synchronous);
 }
@@ -84,13 +91,14 @@ Step detail::raise_now(Mutator& mutator, Value exception) {
 void gc::prepare_failures() { statics_for(Cause::loop); }
 
 Value gc::box_native_exception(Mutator& mutator, const std::exception_ptr& exception) {
-  // The unwinding of a cancelled thread is no C++ exception, so there is none to keep.
-  const std::runtime_error cancelled{"thunkery: the thread that was evaluating this was cancelled"};
   const auto release = [](void* data) { delete static_cast<std::exception_ptr*>(data); };
-  const Ref<Resource> held = make_resource(
-      mutator, new std::exception_ptr{exception ? exception : std::make_exception_ptr(cancelled)},
-      0, release);
+  const Ref<Resource> held = make_resource(mutator, new std::exception_ptr{exception}, 0, release);
   return make<NativeException>(mutator, held);
+}
+
+bool gc::is_transient(Value exception) {
+  return exception == failure(Cause::heap_exhausted) ||
+         exception == failure(Cause::stack_overflow) || exception == failure(Cause::deadlock);
 }
 
 bool gc::is_native_exception(Value exception) { return exception.is<NativeException>(); }
@@ -113,12 +121,12 @@ void gc::throw_as_native(Mutator& mutator, Value exception) {
       throw DeadlockError{mutator};
     case Cause::stack_overflow:
       throw StackOverflow{mutator};
+    case Cause::abandoned:
+      throw AbandonedError{mutator};
     case Cause::heap_exhausted:
       break;
   }
-  throw HeapExhausted{
-      "thunkery: the heap was exhausted, and that was raised again by a handler or by a thunk "
-      "that could not be resumed"};
+  throw HeapExhausted{"thunkery: the heap was exhausted, and a handler frame raised that again"};
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -14,6 +14,9 @@ void prepare_failures();
 Value box_native_exception(Mutator& mutator, const std::exception_ptr& exception);
 bool is_native_exception(Value exception);
 
+/// Whether it is one of the library's failures whose cause may pass, so that no thunk is to blame.
+bool is_transient(Value exception);
+
 /// A thunk that raises `exception` whenever it is forced. It allocates unless that is a Failure.
 Value raiser_of(Mutator& mutator, Value exception);
 

@@ -40,6 +40,11 @@ THUNKERY_ENTRY(gc::RetryFrame, mutator, ignored) {
   return {code, value};
 }
 
+THUNKERY_ENTRY(gc::FinalizerFrame, mutator, value) {
+  pop<gc::FinalizerFrame>(mutator);
+  return return_value(mutator, value);
+}
+
 THUNKERY_ENTRY(detail::TryFrame, mutator, value) {
   pop<detail::TryFrame>(mutator);
   const Closure& handler = stack_of(mutator).uncover();
@@ -51,7 +56,9 @@ Address detail::push_root_slowly(Mutator& mutator) {
   return mutator.core().grow_stack(words_of<RootFrame> * word_size);
 }
 
-Address detail::push_slowly(Mutator& mutator, std::span<Value> kept, std::size_t bytes) {
+[[gnu::noinline]] Address detail::push_slowly(Mutator& mutator, std::span<Value> kept,
+                                              std::size_t bytes) {
+  const LibraryEntry entry{mutator.registers()};
   const KeepAlive keep{mutator.registers(), kept};
   return mutator.core().grow_stack_or_collect(bytes);
 }
@@ -72,6 +79,22 @@ THK_EXPORT void thk_uncover_frame(thk_mutator* mutator, thk_info wanted) noexcep
   detail::uncover_frame(Mutator::of(mutator), wanted);
 } catch (const std::exception& error) {
   fatal(error);
+}
+
+THK_EXPORT void thk_check_pop(thk_mutator* mutator, size_t bytes) noexcept {
+  const Closure& frame = detail::top_frame(Mutator::of(mutator));
+  const std::size_t own_bytes = frame.size_in_words() * word_size;
+  if (bytes == own_bytes) return;
+  Mutator::of(mutator).core().heap().refuse_misuse(
+      {.invariant = Invariant::wrong_frame_size,
+       .closure = address_of(&frame),
+       .place = absl::StrFormat("frame %s at %p", frame.info()->name(), &frame),
+       .problem = absl::StrFormat("a pop of %d bytes was asked for, but the top frame, %s, has %d",
+                                  bytes, frame.info()->name(), own_bytes)});
+}
+
+THK_EXPORT void thk_save_long_frame(thk_mutator* mutator, Address frame, size_t bytes) noexcept {
+  gc::StepInputs::of(*mutator).save_long_frame(frame, bytes);
 }
 
 THK_EXPORT void thk_touch_segment(Address segment) noexcept {

@@ -3,27 +3,29 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <thread>
+#include <utility>
 
 #include "gc/mutator/handlers.hpp"
 #include "gc/stacks/stack_space.hpp"
+#include "gc/stacks/step_inputs.hpp"
 #include "thunkery/continuation.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
-/// When an exception arises, which decides what becomes of the thunks under evaluation.
-enum class Timing : std::uint8_t {
+/// Where an exception comes from, which decides what becomes of the thunks under evaluation.
+enum class Timing : bool {
   /// From the computation itself, so each thunk raises it again.
   synchronous,
-  /// From outside, with all that is left to do on the stack. The frames are frozen.
-  between_steps,
-  /// From outside, and it unwound a step's native frame. The innermost thunk cannot go on.
-  in_a_step,
+  /// From outside, so each thunk goes on when it is next forced.
+  asynchronous,
 };
 
 class Machine {
@@ -46,14 +48,23 @@ class Machine {
   template <class Visit>
   void for_each_in_use(Visit&& visit) const {
     visit(*current_, nullptr);
-    for (const Run* run = run_; run != nullptr; run = run->outer) visit(run->home, run->code);
+    for (const Run* run = run_; run != nullptr; run = run->outer)
+      visit(run->home, run->running_code());
+  }
+
+  /// Calls `visit(StepInputs&)` with the complete inputs of each running step, innermost first.
+  template <class Visit>
+  void for_each_step_inputs(Visit&& visit) const {
+    for (Run* run = run_; run != nullptr; run = run->outer) {
+      if (run->inputs.are_complete()) visit(run->inputs);
+    }
   }
 
   /// The code that gave the step being taken, or that made the native call which began with it.
   /// Null if that was plain C++.
   [[nodiscard]] Code* caller() const {
     if (run_->code_before != nullptr || run_->outer == nullptr) return run_->code_before;
-    return run_->outer->code;
+    return run_->outer->running_code();
   }
 
   // In trampoline.cpp.
@@ -73,21 +84,25 @@ class Machine {
   /// Throws std::logic_error unless this thread may switch to it now.
   StackCore& take_for_running(Ref<Stack> stack);
 
-  // In asynchronous.cpp. An asynchronous exception is put off until the step has ended, if a thunk
-  // could not otherwise be resumed.
+  // In asynchronous.cpp.
 
-  /// For the exception being handled, which came from the embedder's handler or finalizer. False
-  /// if the caller should throw it on.
-  bool defer_interruption();
-  /// For the HeapExhausted being handled. Gives what `borrow` does if the step should be lent the
-  /// room to end. With 0, the caller should throw it on.
-  Address overdraw(absl::FunctionRef<Address()> borrow);
-  /// Whether a thunk may start or be resumed. Not while an overdraft is outstanding, since its step
-  /// might not be able to end: the exhaustion is then deferred again. A safe point.
-  bool can_start_a_thunk() { return !is_overdrawn_ || repay(); }
-  [[nodiscard]] bool is_deferring() const { return run_ != nullptr && run_->deferred != nullptr; }
-  /// At an interruptible check while deferring. Throws, if the step shows no sign of ending.
-  void lose_patience();
+  /// For the exception being handled, which came from the embedder's handler or finalizer. True if
+  /// it will be raised when the step ends, and false if the caller should throw it on.
+  bool postpone_interruption();
+  /// The same for a HeapExhausted. Gives what `take_from_reserve` does, or 0 in place of false.
+  Address postpone_exhaustion(absl::FunctionRef<Address()> take_from_reserve);
+  [[nodiscard]] bool has_a_pending_exception() const {
+    return run_ != nullptr && run_->pending != nullptr;
+  }
+  /// At an interruptible check with an exception pending. Throws it if the step's grace is over.
+  void count_check();
+  /// Before a thunk starts or resumes. Throws HeapExhausted if an earlier step has spent the
+  /// reserve that this one might need. A safe point.
+  void require_reserve() {
+    if (has_spent_reserve_) refill_reserve();
+  }
+  /// Before a collection. Releases the inputs of the steps that work for no thunk.
+  void prepare_step_inputs(std::size_t used_bytes);
 
   /// The top of the stack when the innermost handler or finalizer interrupted it, if one has.
   FramePosition interrupted_at;
@@ -97,6 +112,8 @@ class Machine {
   /// Drops frames down to a handler, and gives the step that runs it. If there is none in this
   /// native call, the step stops the trampoline, which throws.
   Step raise(Value exception, Timing timing);
+  /// For a mutator that ends with thunks under evaluation, as at exit() or in the child of a fork.
+  void abandon_stacks() noexcept;
 
   // In preemption.cpp.
 
@@ -118,6 +135,11 @@ class Machine {
   Ref<Stack> closure_of(StackCore& stack);
 
  private:
+  struct Grace {
+    std::uint16_t checks;
+    std::uint16_t blocks;
+  };
+
   /// One native call of the trampoline.
   struct Run {
     explicit Run(Machine& its_machine);
@@ -125,7 +147,9 @@ class Machine {
     Run(const Run&) = delete;
     Run& operator=(const Run&) = delete;
 
-    Code* code = nullptr;
+    [[nodiscard]] Code* running_code() const { return detail::from_c(inputs.code); }
+
+    StepInputs inputs;
     Code* code_before = nullptr;
     Machine& machine;
     Run* outer;
@@ -133,10 +157,10 @@ class Machine {
     /// 1 for the outermost.
     std::uint32_t depth = 1;
     FramePosition top_before;
-    std::exception_ptr deferred;
-    std::uint16_t patience = 0;
-    std::uint8_t overdrafts = 0;
-    bool is_delivering = false;
+    /// An asynchronous exception that waits for the step to end, and the grace that is left to do
+    /// that in.
+    std::exception_ptr pending;
+    Grace grace;
     /// The trampoline was stopped by a raise, and its value is the exception.
     std::optional<Timing> has_raised;
   };
@@ -146,20 +170,22 @@ class Machine {
   /// Called with an exception that has escaped a step. Throws it on unless a handler takes it.
   Step recover();
   [[noreturn]] void throw_raised(Value exception, Timing timing);
-  [[noreturn]] void deliver_deferred(Step next);
-  void defer();
-  bool repay();
-  void set_overdrawn(bool is_overdrawn);
+  void postpone();
+  [[noreturn]] static void throw_pending(Run& run) {
+    std::rethrow_exception(std::exchange(run.pending, nullptr));
+  }
+  void refill_reserve();
+  void set_has_spent_reserve(bool has_spent);
   [[nodiscard]] bool was_started_before_the_handler(Value thunk) const;
-  static std::exception_ptr take_deferred(Run& run);
-  [[nodiscard]] bool step_has_a_thunk_to_lose() const;
+  [[nodiscard]] bool is_in_a_step_of_a_thunk() const;
   Step serve_trap(Step next);
   Step preempt(Step next);
 
   // A `Value&` is a root.
-  Step raise_deadlock(Value thunk);
+  Step raise_deadlock(Value& thunk);
   Step thaw(Value& thunk);
   Step wait_for_another_thread(Value& thunk);
+  void sleep(std::chrono::milliseconds nap, std::thread::id owner);
   Ref<Stack> suspended_owner_of(Value& thunk);
   [[nodiscard]] bool should_check_that_owner_lives(Value thunk);
   /// Whether it last ran on another thread, which is still attached.
@@ -170,7 +196,7 @@ class Machine {
     return &stack == current_ && !interrupted_at;
   }
   /// The stack that only this thread could run, if the threads' waits lead from this one to such,
-  /// and ending them is up to this thread.
+  /// and ending them is up to this thread. If it is up to another, that one is woken.
   [[nodiscard]] const StackCore* stack_that_blocks_itself() const;
 
   Mutator& mutator_;
@@ -183,10 +209,12 @@ class Machine {
   /// The latest exception from a handler or a finalizer, until it has left the trampoline.
   std::exception_ptr interruption_;
   Handler<Step(Mutator&, Ref<Stack>)> wait_handler_;
-  /// The thunk that this thread is asleep on, if any. Guarded by the heap's mutex.
-  const Value* awaited_ = nullptr;
-  std::size_t waits_ = 0;
-  bool is_overdrawn_ = false;
+  /// What pops write to while there is no native call.
+  StepInputs unused_inputs_;
+  /// What waiting for suspended stacks has cost since the last check that they are reachable, as
+  /// the bytes that could have been traced instead.
+  std::uint64_t wait_cost_ = 0;
+  bool has_spent_reserve_ = false;
   bool wants_preemption_ = false;
   bool is_in_poll_handler_ = false;
   std::uint32_t preemption_depth_ = 1;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "gc/machine/rewind.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/stacks/frames.hpp"
 #include "thunkery/continuation.hpp"
@@ -19,16 +20,22 @@ bool enters_a_thunk(Step step) {
 
 }  // namespace
 
-Step Machine::serve_trap(Step next) {
+[[gnu::noinline]] Step Machine::serve_trap(Step next) {
+  const detail::LibraryEntry entry{registers_};
   // A thunk may be replaced by its value before the step is taken.
   if (enters_a_thunk(next)) {
     next.code = detail::evaluate_slowly;
   }
+  // The step that has ended needs its inputs no longer.
+  run_->inputs.code = detail::to_c(next.code);
+  thk_begin_step(&registers_, next.value);
   // The trap stays set for whatever else is waiting.
-  if (run_->deferred != nullptr) deliver_deferred(next);
+  if (run_->pending != nullptr) {
+    if (next.code != nullptr) set_step_aside(*current_, next, heap_.sizing.max_capacity());
+    throw_pending(*run_);
+  }
   registers_.trap.store(0);
   if (core_.limit().is_due(Reason::stop)) {
-    run_->code = next.code;
     const detail::KeepAlive keep{registers_, {&next.value, 1}};
     core_.stop_if_asked();
   }
@@ -57,6 +64,7 @@ Step Machine::preempt(Step next) {
   const auto handler = core_.handlers().poll.get();
   if (handler == nullptr) return next;
   push<RetryFrame>(mutator_, next.code, next.value);
+  run_->inputs.release();
   Value interrupted = closure_of(*current_);
   const detail::KeepAlive keep{registers_, {&interrupted, 1}};
   // It is suspended before the handler sees it, so that it may be handed to another thread.
@@ -81,7 +89,6 @@ Step Machine::preempt(Step next) {
   } catch (...) {
     StackCore* stack = was_home ? nullptr : core_of(interrupted.as<Stack>());
     if (stack != nullptr && stack->try_take()) switch_to(*stack);
-    run_->is_delivering = was_home || current_ == stack;
     interruption_ = std::current_exception();
     throw;
   }

@@ -35,19 +35,18 @@ bool claim_state(Mutator& mutator, Value thunk, Value state) {
   return true;
 }
 
-/// Makes room for `bytes` of frames, which may collect. False if the thunk must not start.
-bool make_way(Mutator& mutator, Value& thunk, bool is_resumable, std::size_t bytes) {
+/// Makes room for `bytes` of frames, which may collect.
+void make_way(Mutator& mutator, Value& thunk, bool is_resumable, std::size_t bytes) {
   detail::Registers& registers = mutator.registers();
   const detail::KeepAlive keep{registers, {&thunk, 1}};
-  if (is_resumable && !mutator.core().machine().can_start_a_thunk()) return false;
+  if (is_resumable) mutator.core().machine().require_reserve();
   if (!thk_frame_fits(&registers, bytes)) mutator.core().grow_stack_or_collect(bytes);
-  return true;
 }
 
 /// What a CAF is in this heap. If it has not been entered, and `thunk` is given, it becomes that.
 std::optional<Value> value_of_caf(Mutator& mutator, Value caf, std::optional<Value> thunk) {
   const std::size_t index = detail::payload_of<Caf>(caf.bits()).index;
-  gc::HeapCore& heap = mutator.heap().core();
+  gc::HeapCore& heap = mutator.core().heap();
   std::unique_lock lock{heap.mutex, std::defer_lock};
   if (mutator.core().machine().is_shared()) lock.lock();
   if (const gc::CafTable::Entry* entry = heap.cafs.find(index)) return entry->value;
@@ -66,13 +65,19 @@ std::optional<Value> value_of_caf(Mutator& mutator, Value caf, std::optional<Val
 
 }  // namespace
 
-detail::Claim detail::claim_thunk_slowly(Mutator& mutator, Value thunk, Info frame) {
+[[gnu::noinline]] detail::Claim detail::claim_thunk_slowly(Mutator& mutator, Value thunk,
+                                                           Info frame) {
   if (!is_unevaluated(load_state(thunk))) return {thunk, false};
+  const LibraryEntry entry{mutator.registers()};
   const Info info = thunk.closure()->info();
   const bool is_resumable = frame == info_of<UpdateFrame>();
   const bool is_in_tail_position = is_resumable && gc::is_any_of<UpdateFrame>(top_frame(mutator));
   const std::size_t bytes = is_in_tail_position ? 0 : FrameAccess<UpdateFrame>::bytes;
-  if (!make_way(mutator, thunk, is_resumable, bytes)) return {thunk, false};
+  gc::StepInputs& inputs = gc::StepInputs::of(mutator.registers());
+  // A collection may replace the thunk by its value, which the thunk's own code could not take.
+  inputs.code = to_c(evaluate_slowly);
+  thk_begin_step(&mutator.registers(), thunk);
+  make_way(mutator, thunk, is_resumable, bytes);
   // A collection evaluates selectors, so this may be any other value by now.
   if (thunk.is_evaluated() || thunk.closure()->info() != info) return {thunk, false};
 
@@ -80,6 +85,8 @@ detail::Claim detail::claim_thunk_slowly(Mutator& mutator, Value thunk, Info fra
                                           : mutator.core().machine().stack().blackhole();
   before_storing(mutator, thunk, thunk_state(thunk.bits()), state);
   if (!claim_state(mutator, thunk, state)) return {thunk, false};
+  inputs.code = to_c(info.entry());
+  inputs.release();
   if (is_in_tail_position) return {thunk, true};
   thk_push_value_frame(&mutator.registers(), mutator.registers().sp - bytes, frame, thunk);
   return {thunk, true};
@@ -103,8 +110,11 @@ Step detail::evaluate_slowly(Mutator& mutator, Value value) {
   return mutator.core().machine().enter_blackhole(value);
 }
 
-THK_EXPORT void thk_update_old(thk_value thunk, thk_value state) noexcept {
-  thk_set_old_slot(thk_thunk_state(thunk), state);
+THK_EXPORT void thk_update_slowly(thk_value thunk, thk_value state) noexcept {
+  const bool is_awaited = (detail::load_state(thunk).bits() & THK_AWAITED) != 0;
+  const thk_value* slot = thk_thunk_state(thunk);
+  thk_is_young(thunk) ? thk_publish(slot, state) : thk_set_old_slot(slot, state);
+  if (is_awaited) gc::chunk_entry(thunk.bits)->heap->wake_waiters(thunk);
 }
 
 THK_EXPORT thk_step thk_hand_over(thk_mutator* mutator, thk_value thunk, thk_value value) noexcept {

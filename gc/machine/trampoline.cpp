@@ -35,10 +35,12 @@ Machine::Machine(Mutator& mutator, MutatorCore& core, HeapCore& heap)
       heap_{heap},
       first_{create_first_stack(heap)},
       current_{&first_} {
+  registers_.inputs = &unused_inputs_;
   first_.start_running(registers_, core_.id());
 }
 
 Machine::~Machine() {
+  if (run_ != nullptr) abandon_stacks();
   first_.stop_running(false);
   first_.finish();
   heap_.stacks.retire_first(first_);
@@ -52,7 +54,7 @@ Machine::~Machine() {
   if (outer != nullptr) {
     depth = outer->depth + 1;
     // The outer step will not end soon after all.
-    if (outer->deferred != nullptr) std::rethrow_exception(take_deferred(*outer));
+    if (outer->pending != nullptr) throw_pending(*outer);
     if (native_stack_is_nearly_full()) throw StackOverflow{machine.mutator_};
   }
   Address top = top_before.address - word_size;
@@ -60,6 +62,7 @@ Machine::~Machine() {
   machine.registers_.sp = address_of(Closure::create(top, info_of<StopFrame>()));
   ++home.native_runs;
   machine.run_ = this;
+  machine.registers_.inputs = &inputs;
 }
 
 [[gnu::always_inline]] inline Machine::Run::~Run() {
@@ -75,24 +78,27 @@ Machine::~Machine() {
   }
   --home.native_runs;
   machine.run_ = outer;
+  machine.registers_.inputs = outer != nullptr ? &outer->inputs : &machine.unused_inputs_;
   if (outer == nullptr && machine.interruption_ != nullptr) machine.interruption_ = nullptr;
 }
 
 [[gnu::always_inline]] inline Value Machine::run(Step step, Start* start, void* context) {
   Mutator& mutator = mutator_;
   Run run{*this};
+  const detail::Callout callout{registers_, &run};
   while (true) {
     try {
       if (start != nullptr) step = std::exchange(start, nullptr)(context);
       while (true) {
         while (address_of(step.code) > mutator.registers().trap.load(__ATOMIC_RELAXED)) {
-          run.code_before = std::exchange(run.code, step.code);
+          run.code_before = detail::from_c(std::exchange(run.inputs.code, detail::to_c(step.code)));
+          thk_begin_step(&mutator.registers(), step.value);
           step = step.code(mutator, step.value);
         }
         if (step.code == nullptr && step.value.bits() == 0) [[unlikely]] {
           rethrow_last_error();
         }
-        if (step.code == nullptr && run.deferred == nullptr) break;
+        if (step.code == nullptr && run.pending == nullptr) break;
         step = serve_trap(step);
       }
       if (is_any_of<StopFrame>(detail::top_frame(mutator))) break;
@@ -106,11 +112,13 @@ Machine::~Machine() {
 }
 
 void Machine::switch_to(StackCore& target) {
+  StepInputs::of(registers_).release();
   std::exchange(current_, &target)->stop_running();
   target.start_running(registers_, core_.id());
 }
 
 void Machine::finish_stack() {
+  StepInputs::of(registers_).release();
   StackCore& finished = *std::exchange(current_, &home());
   finished.stop_running(false);
   current_->start_running(registers_, core_.id());
@@ -119,19 +127,22 @@ void Machine::finish_stack() {
 
 void Machine::set_shared(bool is_shared) {
   registers_.has_company = is_shared;
-  registers_.claims_need_care = is_shared || is_overdrawn_;
+  registers_.claims_need_care = is_shared || has_spent_reserve_;
   registers_.update_limit = registers_.claims_need_care ? UINTPTR_MAX : registers_.stack_limit;
 }
 
 }  // namespace gc
 
-Value detail::run_from(Mutator& mutator, Step (*start)(void* context), void* context) {
+[[gnu::noinline]] Value detail::run_from(Mutator& mutator, Step (*start)(void* context),
+                                         void* context) {
+  const LibraryEntry entry{mutator.registers()};
   return mutator.core().machine().run({}, start, context);
 }
 
-Value detail::force_slowly(Mutator& mutator, std::span<Value> kept, Value value) {
+[[gnu::noinline]] Value detail::force_slowly(Mutator& mutator, std::span<Value> kept, Value value) {
   value = peek(value);
   if (value.is_evaluated()) return value;
+  const LibraryEntry entry{mutator.registers()};
   const KeepAlive keep{mutator.registers(), kept};
   return mutator.core().machine().run(enter(value), nullptr, nullptr);
 }

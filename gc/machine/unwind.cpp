@@ -4,10 +4,29 @@
 #include <utility>
 
 #include "gc/machine/exceptions.hpp"
+#include "gc/machine/rewind.hpp"
+#include "gc/mutator/finalizers.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/stacks/frames.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
+
+namespace {
+
+/// Makes the thunk of an update frame or a restart frame stand for `raiser`.
+void fail_thunk(const Closure& frame, Value raiser) {
+  const Value thunk = frame.fields()[0];
+  thunk.closure()->for_each_slot([&](Value& slot) {
+    if (&slot != &detail::thunk_state(thunk.bits())) slot = {};
+  });
+  thk_update(thunk, raiser);
+}
+
+void abandon_thunk(Mutator& mutator, const Closure& frame) {
+  fail_thunk(frame, raiser_of(mutator, failure(Failure::Cause::abandoned)));
+}
+
+}  // namespace
 
 class Machine::Unwinder {
  public:
@@ -23,22 +42,32 @@ class Machine::Unwinder {
 
   Step run() {
     Mutator& mutator = machine_.mutator_;
-    if (timing_ != Timing::synchronous) free_earlier_frames();
+    if (timing_ == Timing::asynchronous) {
+      free_earlier_frames();
+      if (rewind_step(machine_.stack(), machine_.run_->inputs, max_capacity(), is_catchable_))
+        freeze();
+    }
+    machine_.run_->inputs.release();
     while (true) {
-      if (timing_ == Timing::between_steps) freeze();
       const Closure& frame = machine_.stack().uncover();
       if (is_any_of<StopFrame>(frame)) return {nullptr, exception_};
       if (is_any_of<BottomFrame>(frame)) {
         machine_.finish_stack();
+        // A stack that was preempted is not waiting for the one that has failed.
+        if (needs_no_value(machine_.stack().uncover())) resume_later();
         continue;
       }
       const bool is_restartable = is_any_of<detail::RestartFrame>(frame);
       // With no room to keep the exception, the thunk will raise it by starting again.
-      if (is_restartable && (timing_ != Timing::synchronous || !try_make_raiser())) {
-        restart(frame);
+      if (is_restartable && (!is_the_thunks_own() || !try_make_raiser())) {
+        restart_thunk(frame);
+        resume_later();
         continue;
       }
-      if (is_restartable || is_any_of<UpdateFrame>(frame)) raise_again(frame);
+      if (is_restartable || is_any_of<UpdateFrame>(frame)) {
+        is_the_thunks_own() && try_make_raiser() ? fail_thunk(frame, *raiser_)
+                                                 : abandon_thunk(mutator, frame);
+      }
       machine_.registers_.sp += frame.size_in_words() * word_size;
       if (is_handler(frame)) {
         machine_.stack().uncover();
@@ -47,22 +76,19 @@ class Machine::Unwinder {
     }
   }
 
+  /// A synchronous exception is asynchronous to frames that were not waiting for its source.
+  [[nodiscard]] Timing timing() const { return timing_; }
+
  private:
   [[nodiscard]] bool is_handler(const Closure& frame) const {
     return is_catchable_ && is_any_of<detail::TryFrame>(frame);
   }
+  [[nodiscard]] Ceiling max_capacity() const { return machine_.heap_.sizing.max_capacity(); }
 
-  /// Both kinds of frame hold the thunk in their one field.
-  void raise_again(const Closure& frame) {
-    if (!try_make_raiser()) raiser_ = raiser_of(machine_.mutator_, exhaustion());
-    const Value thunk = frame.fields()[0];
-    thunk.closure()->for_each_slot([&](Value& slot) {
-      if (&slot != &detail::thunk_state(thunk.bits())) slot = {};
-    });
-    thk_update(thunk, *raiser_);
+  /// Whether the exception is the true result of the thunks that it passes.
+  [[nodiscard]] bool is_the_thunks_own() const {
+    return timing_ == Timing::synchronous && !is_transient(exception_);
   }
-
-  static Value exhaustion() { return failure(Failure::Cause::heap_exhausted); }
 
   /// False if it is not yet made and there is no room.
   bool try_make_raiser() {
@@ -79,7 +105,7 @@ class Machine::Unwinder {
 
   /// Freezing never collects, and what it froze before may be all that fills the heap.
   void free_earlier_frames() {
-    if (exception_ == exhaustion()) return;
+    if (exception_ == failure(Failure::Cause::heap_exhausted)) return;
     const detail::KeepAlive keep{machine_.registers_, {&exception_, 1}};
     try {
       machine_.core_.collect_if_past_trigger();
@@ -88,17 +114,15 @@ class Machine::Unwinder {
     }
   }
 
-  /// The frames below it are then waiting for a thunk, so they can be frozen.
-  void restart(const Closure& frame) {
-    detail::store_release(detail::thunk_state(frame.fields()[0].bits()), detail::unevaluated);
-    Closure::create(address_of(&frame), info_of<ReenterFrame>());
-    timing_ = Timing::between_steps;
+  /// For when the frames on top are waiting for nothing that the exception has destroyed.
+  void resume_later() {
+    timing_ = Timing::asynchronous;
+    freeze();
   }
 
   /// Moves the frames that thunks need to a stack of their own. Nothing is allocated in the heap,
   /// which may be full, and at most one segment's frames are copied.
   void freeze() {
-    timing_ = Timing::in_a_step;
     StackCore& stack = machine_.stack();
     FramePosition last;
     for (FramePosition at = stack.top();
@@ -108,13 +132,14 @@ class Machine::Unwinder {
     if (!last) return;
 
     StackSpace& space = machine_.heap_.stacks;
-    const Ceiling ceiling = machine_.heap_.sizing.max_capacity();
+    const Ceiling ceiling = max_capacity();
     const std::scoped_lock lock{machine_.heap_.mutex};
     StackCore* frozen = space.create(ceiling);
     if (frozen == nullptr) return;
     if (frozen->make_room(stack.bytes_to_copy(last), ceiling) == 0) return space.destroy(*frozen);
-    frozen->take_frames(stack, last);
+    // First, since the move wakes those who wait for these thunks, and they look at the owner.
     frozen->freeze();
+    frozen->take_frames(stack, last);
     space.adopt(*frozen, true);
   }
 
@@ -128,9 +153,25 @@ class Machine::Unwinder {
 };
 
 Step Machine::raise(Value exception, Timing timing) {
-  const Step step = Unwinder{*this, timing, exception}.run();
-  if (step.code == nullptr) run_->has_raised = timing;
+  Unwinder unwinder{*this, timing, exception};
+  const Step step = unwinder.run();
+  if (step.code == nullptr) run_->has_raised = unwinder.timing();
   return step;
+}
+
+void Machine::abandon_stacks() noexcept {
+  for_each_in_use([&](StackCore& stack, Code* /*code*/) {
+    for (FramePosition at = stack.top(); at; at.advance()) {
+      if (is_any_of<detail::RestartFrame>(at.frame())) restart_thunk(at.frame());
+      if (!is_any_of<UpdateFrame>(at.frame())) continue;
+      abandon_thunk(mutator_, at.frame());
+      Closure::create(at.address, info_of<ReenterFrame>());
+    }
+  });
+  // The native calls will never return, so each stack that one of them began on is finished too.
+  for (; run_ != nullptr; run_ = run_->outer) {
+    if (current_ != &home()) finish_stack();
+  }
 }
 
 void Machine::throw_raised(Value exception, Timing timing) {
@@ -144,25 +185,26 @@ void Machine::throw_raised(Value exception, Timing timing) {
 
 Step Machine::recover() {
   const std::exception_ptr thrown = std::current_exception();
-  const Timing asynchronous =
-      std::exchange(run_->is_delivering, false) ? Timing::between_steps : Timing::in_a_step;
-  const Timing timing = thrown == interruption_ ? asynchronous : Timing::synchronous;
+  // The unwinding of a cancelled thread is no C++ exception, so it is null here.
+  const Timing timing =
+      thrown == interruption_ || thrown == nullptr ? Timing::asynchronous : Timing::synchronous;
   // The thunks are seen to inside each clause, as a cancelled thread must not leave one.
   const auto go_on_with = [&](Step step) {
-    if (step.code == nullptr && !is_deferring()) throw;
+    if (step.code == nullptr && !has_a_pending_exception()) throw;
     return step;
   };
   try {
     throw;
   } catch (const std::bad_alloc&) {
     // Whoever ran short, the thunks are not to blame.
-    return go_on_with(raise(failure(Failure::Cause::heap_exhausted), asynchronous));
+    return go_on_with(raise(failure(Failure::Cause::heap_exhausted), Timing::asynchronous));
+  } catch (const FinalizerMustWait&) {
+    return go_on_with(Unwinder{*this, Timing::asynchronous, thrown}.run());
   } catch (const Raised& raised) {
     if (!raised.belongs_to(mutator_.heap()))
       return go_on_with(Unwinder{*this, timing, thrown}.run());
-    const bool is_passing = raised.value() == failure(Failure::Cause::stack_overflow) ||
-                            raised.value() == failure(Failure::Cause::deadlock);
-    return go_on_with(raise(raised.value(), is_passing ? asynchronous : timing));
+    return go_on_with(
+        raise(raised.value(), is_transient(raised.value()) ? Timing::asynchronous : timing));
   } catch (...) {
     return go_on_with(Unwinder{*this, timing, thrown}.run());
   }

@@ -75,6 +75,10 @@ struct Block {
   Cohort cohort;
   /// Copying puts a closure before its children. The mutator mostly allocates it after them.
   bool parents_first;
+  /// These two are for a large closure: it was allocated pinned, and it has been made shorter since
+  /// its blocks were last cut to fit.
+  bool is_pinned;
+  bool has_shrunk;
 
   [[nodiscard]] BlockState state() const { return state_of(start); }
   void set_state(BlockState state) const {

@@ -73,7 +73,7 @@ Block* BlockPool::acquire(std::size_t count, BlockUse use, Ceiling ceiling,
     take(block_of(start + i * block_size), i == 0 ? use : BlockUse::large_tail);
   }
   Block& first = block_of(start);
-  first.parents_first = false;
+  first.parents_first = first.is_pinned = first.has_shrunk = false;
   first.span = static_cast<std::uint32_t>(count);
   used_bytes_ += first.bytes();
 
@@ -129,6 +129,14 @@ void BlockPool::release(Block& first) noexcept {
     block.use = BlockUse::free;
   }
   first.span = 1;
+}
+
+void BlockPool::release_tail(Block& first, std::size_t count) noexcept {
+  if (count == first.span) return;
+  Block& tail = block_of(first.start + count * block_size);
+  tail.span = first.span - static_cast<std::uint32_t>(count);
+  first.span -= tail.span;
+  release(tail);
 }
 
 void BlockPool::set_target(Ceiling target) noexcept {

@@ -35,7 +35,7 @@ class BlockPool {
   /// The rest of an empty heap: its work list, and the first block's worth of its side tables.
   static constexpr std::size_t fixed_footprint = (word_size == 8 ? 10 : 13) * block_size;
 
-  /// For overdrafts and handlers, and then for the frames that are frozen.
+  /// For steps to end in and for handlers, and then for the frames that are frozen.
   static constexpr std::size_t least_reserve = 11 * block_size;
 
   /// The bytes of blocks that a footprint can hold. The last chunk need not all be resident.
@@ -60,6 +60,8 @@ class BlockPool {
                                Lane* preferred = nullptr) noexcept;
   /// Requires that none of the run's slots is remembered.
   void release(Block& first) noexcept;
+  /// The same for all but the first `count` blocks of a run, which must be in no list.
+  void release_tail(Block& first, std::size_t count) noexcept;
 
   /// Has the reserve mapped beyond `wanted` more bytes, so that it is there if the system refuses.
   [[nodiscard]] bool map_reserve(std::size_t wanted = 0) noexcept;

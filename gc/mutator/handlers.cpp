@@ -5,16 +5,16 @@
 #include <utility>
 
 #include "closures/errors.hpp"
+#include "gc/mutator/finalizers.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/mutator/signals.hpp"
-#include "thunkery/function.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
 void Handlers::serve() {
   Machine& machine = mutator_.core().machine();
-  if (machine.is_deferring()) return machine.lose_patience();
-  if (limit_.is_due(Reason::deferred_exception)) limit_.withdraw(Reason::deferred_exception);
+  if (machine.has_a_pending_exception()) return machine.count_check();
+  if (limit_.is_due(Reason::pending_exception)) limit_.withdraw(Reason::pending_exception);
   try {
     serve(Reason::signal, [&] { run_signal_handlers(mutator_); });
     serve(Reason::interrupt, [&] {
@@ -24,10 +24,10 @@ void Handlers::serve() {
       const std::uint64_t count = std::exchange(collections_, 0);
       if (const auto handler = collection.get(); handler && count != 0) (*handler)(mutator_, count);
     });
-    serve(Reason::finalizers, [&] { run_finalizers(); });
+    serve(Reason::finalizers, [&] { run_finalizers(mutator_); });
   } catch (...) {
-    if (!machine.defer_interruption()) throw;
-    return limit_.request(Reason::deferred_exception);
+    if (!machine.postpone_interruption()) throw;
+    return limit_.request(Reason::pending_exception);
   }
   if (!limit_.is_due(Reason::preemption)) return;
   limit_.withdraw(Reason::preemption);
@@ -54,6 +54,7 @@ void Handlers::while_masking(Limit::Mask reasons, absl::FunctionRef<void()> work
   };
   running_ |= reasons | Limit::bit(Reason::preemption);
   apply_mask();
+  const detail::Callout callout{mutator_.registers(), &work};
   work();
 }
 
@@ -77,38 +78,6 @@ void Handlers::note_collection(bool finalizers_are_due) {
   if (!collection) return;
   ++collections_;
   limit_.request(Reason::collected);
-}
-
-void Handlers::run_finalizers() {
-  HeapCore& heap = mutator_.heap().core();
-  const auto any_due = [&] {
-    const std::scoped_lock lock{heap.mutex};
-    return !heap.ephemerons.due.empty();
-  };
-  // If one raises, the others run at the next check.
-  const absl::Cleanup keep_the_rest = [&] {
-    if (any_due()) limit_.request(Reason::finalizers);
-  };
-  heap.resources.release_dead();
-  while (any_due()) {
-    run(mutator_, [&] {
-      // The frame comes first: if there is no room for it, the finalizer must stay due.
-      Value function;
-      Value no_key_yet;
-      detail::push_arguments(detail::safe_point(mutator_), {&no_key_yet, 1}, function);
-      const std::scoped_lock lock{heap.mutex};
-      if (heap.ephemerons.due.empty()) {
-        detail::pop_arguments(mutator_, 1);
-        return return_value(mutator_, Value{});
-      }
-      const EphemeronView finalizer = heap.ephemerons.due.pop();
-      heap.handles.release(*finalizer.finalizer()->handle, HandleTable::Lifetime::stable);
-      *pointer_to<Value>(mutator_.registers().sp + detail::arguments_bytes(0)) = finalizer.key();
-      function = finalizer.value();
-      finalizer.clear();
-      return detail::dispatch(function, 1);
-    });
-  }
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -55,7 +55,6 @@ class Handlers {
 
  private:
   void serve(Reason reason, absl::FunctionRef<void()> work);
-  void run_finalizers();
   void apply_mask();
 
   Mutator& mutator_;

@@ -15,11 +15,13 @@ namespace thunkery::inline THUNKERY_VARIANT {
 namespace {
 
 std::unique_ptr<gc::MutatorCore> attach(Mutator& mutator, gc::HeapCore& heap) {
+  heap.require_usable();
   try {
     return std::make_unique<gc::MutatorCore>(mutator, heap);
   } catch (const HeapExhausted&) {
     // From outside, since a mutator with no stack cannot be in a collection.
-    const gc::Pause pause{heap, nullptr};
+    const gc::Pause pause{heap, nullptr, {.is_essential = true}};
+    pause.require_for_allocation();
     const auto fits = [&](gc::Ceiling ceiling) -> Address {
       return heap.pool.stays_under(ceiling, gc::block_size) ? 1 : 0;
     };
@@ -37,10 +39,12 @@ std::unique_ptr<gc::MutatorCore> attach(Mutator& mutator, gc::HeapCore& heap) {
 Mutator::Mutator(Heap& heap) : thk_mutator{}, heap_{heap}, core_{attach(*this, heap.core())} {}
 
 Mutator::~Mutator() {
-  if (!detail::is_inside(*this)) detail::reenter(*this);
+  if (core_ != nullptr && !detail::is_inside(*this)) detail::reenter(*this);
 }
 
-void Mutator::interrupt() noexcept { core_->request(gc::Reason::interrupt); }
+void Mutator::interrupt() noexcept {
+  if (core_ != nullptr) core_->request(gc::Reason::interrupt);
+}
 
 void Mutator::set_interrupt_handler(std::function<void(Mutator&)> handler) {
   core_->handlers().interrupt.set(std::move(handler));
@@ -72,7 +76,9 @@ std::optional<std::int64_t> Mutator::poll_frequency() const { return core_->poll
 
 void Mutator::set_poll_event(bool is_set) noexcept { core_->handlers().poll_event = is_set; }
 bool Mutator::poll_event() const noexcept { return core_->handlers().poll_event; }
-void Mutator::preempt() noexcept { core_->request(gc::Reason::preemption); }
+void Mutator::preempt() noexcept {
+  if (core_ != nullptr) core_->request(gc::Reason::preemption);
+}
 
 void Mutator::mask() noexcept { core_->handlers().mask(); }
 void Mutator::unmask() noexcept { core_->handlers().unmask(); }
@@ -88,19 +94,23 @@ Callback::Callback(Heap& heap) {
   enter(own != nullptr ? own->mutator.mutator() : attached_.emplace(heap));
 }
 
-THK_EXPORT void thk_leave_slowly(thk_mutator* mutator) noexcept {
+THK_EXPORT [[gnu::noinline]] void thk_leave_slowly(thk_mutator* mutator) noexcept {
+  const detail::LibraryEntry entry{*mutator};
   Mutator::of(mutator).core().leave_carefully();
 }
 
 THK_EXPORT void thk_reenter_slowly(thk_mutator* mutator) noexcept {
   gc::MutatorCore& core = Mutator::of(mutator).core();
+  core.heap().fork_watch.require_readable();
   core.stop_if_asked(gc::Arrival::from_outside);
   core.restore_limit();
   if (mutator->leaving_needs_care) core.machine().stack().restore_stack_limits();
 }
 
-Address detail::claim_slowly(Mutator& mutator, std::span<Value> kept, std::size_t bytes,
-                             Placement placement, Interrupts interrupts) {
+[[gnu::noinline]] Address detail::claim_slowly(Mutator& mutator, std::span<Value> kept,
+                                               std::size_t bytes, Placement placement,
+                                               Interrupts interrupts) {
+  const LibraryEntry entry{mutator.registers()};
   mutator.core().require_inside("an allocation");
   const KeepAlive keep{mutator.registers(), kept};
   if (interrupts == Interrupts::served && mutator.registers().limit.load() == 0) {
@@ -109,13 +119,16 @@ Address detail::claim_slowly(Mutator& mutator, std::span<Value> kept, std::size_
   return mutator.core().claim(bytes, placement);
 }
 
-void detail::poll_slowly(Mutator& mutator, std::span<Value> kept) {
+[[gnu::noinline]] void detail::poll_slowly(Mutator& mutator, std::span<Value> kept) {
+  const LibraryEntry entry{mutator.registers()};
   mutator.core().require_inside("a poll");
   const KeepAlive keep{mutator.registers(), kept};
   mutator.core().serve_interrupts();
 }
 
-void detail::collect_now(Mutator& mutator, std::span<Value> kept, Collection collection) {
+[[gnu::noinline]] void detail::collect_now(Mutator& mutator, std::span<Value> kept,
+                                           Collection collection) {
+  const LibraryEntry entry{mutator.registers()};
   mutator.core().require_inside("a collection");
   const KeepAlive keep{mutator.registers(), kept};
   mutator.core().collect_on_request(collection);

@@ -17,6 +17,9 @@ namespace {
 
 /// Both ends of an empty area. Not 0, which as a limit would mean a request.
 constexpr Address no_area = word_size;
+/// Under `protect`, the end of each area is left unused. A write a little past the last closure
+/// then stays in its block, where it can be reported.
+constexpr std::size_t red_zone_bytes = 1024;
 /// Under `stress`, every so many collections is a major one.
 constexpr std::size_t stressed_major_period = 16;
 
@@ -45,17 +48,24 @@ MutatorCore::MutatorCore(Mutator& mutator, HeapCore& heap)
 }
 
 MutatorCore::~MutatorCore() {
-  if (has_signal_handlers(mutator_)) fatal("a mutator must outlive its SignalHandlers");
+  stop_serving_signals(mutator_);
   const std::scoped_lock lock{heap_.mutex};
   publish_area();
   attachment_.is_leaving = true;
+  // Nobody can resume the stacks that this thread has left suspended.
+  if (machine_.is_shared()) heap_.world.wake_waiters(std::nullopt);
 }
 
 Address MutatorCore::claim(std::size_t bytes, Placement placement) {
   const KeptErrno kept;
+  if (registers_.hp > granted_end_) report_overrun();
+  if (allocation_watcher_ != nullptr && area_ != nullptr) {
+    allocation_watcher_->before_claiming(
+        heap_, registers_.hp, std::min<std::size_t>(bytes, area_->end() - registers_.hp));
+  }
   stop_if_asked();
   collect_if_asked();
-  const Address start = bytes > max_small_size           ? claim_large(bytes)
+  const Address start = bytes > max_small_size           ? claim_large(bytes, placement)
                         : placement == Placement::pinned ? claim_pinned(bytes)
                                                          : claim_in_nursery(bytes);
   if (allocation_watcher_ != nullptr) {
@@ -83,6 +93,7 @@ Address MutatorCore::claim_in_nursery(std::size_t bytes) {
       obtain(block_size, [&](Ceiling ceiling) { return take_next_areas(ceiling); });
     set_area(next_areas_.pop_front());
   }
+  if (sees_every_allocation()) granted_end_ = registers_.hp + bytes;
   return std::exchange(registers_.hp, registers_.hp + bytes);
 }
 
@@ -104,11 +115,12 @@ Address MutatorCore::take_next_areas(Ceiling ceiling) {
   return next_areas_.empty() ? 0 : (*next_areas_.begin()).start;
 }
 
-Address MutatorCore::claim_large(std::size_t bytes) {
+Address MutatorCore::claim_large(std::size_t bytes, Placement placement) {
   return obtain(bytes, [&](Ceiling ceiling) {
     Block* block = add_to_nursery(blocks_for(bytes), BlockUse::large, ceiling);
     if (block == nullptr) return Address{0};
     block->large_bytes = bytes;
+    block->is_pinned = placement == Placement::pinned;
     block->occupy(block->start, block->start + bytes);
     count_allocation(bytes);
     return block->start;
@@ -116,10 +128,12 @@ Address MutatorCore::claim_large(std::size_t bytes) {
 }
 
 Address MutatorCore::claim_pinned(std::size_t bytes) {
+  if (heap_.collector.quarantine().try_isolate_pinned())
+    return claim_large(bytes, Placement::pinned);
   return obtain(block_size, [&](Ceiling ceiling) {
-    const bool is_overdraft = ceiling > heap_.sizing.mutator_limit();
+    const bool is_from_reserve = ceiling > heap_.sizing.mutator_limit();
     const Address start = heap_.generations.pinning.allocate(
-        bytes, is_overdraft ? ceiling : std::min(ceiling, heap_.sizing.pinned_limit()));
+        bytes, is_from_reserve ? ceiling : std::min(ceiling, heap_.sizing.pinned_limit()));
     if (start == 0) return start;
     count_allocation(bytes);
     show_fresh_memory(start, bytes);
@@ -139,15 +153,6 @@ Block* MutatorCore::add_to_nursery(std::size_t blocks, BlockUse use, Ceiling cei
 
 void MutatorCore::show_fresh_memory(Address start, std::size_t bytes) {
   for (const auto& observer : heap_.observers) observer->before_filling(start, bytes);
-}
-
-void MutatorCore::report_use_from_outside(const char* use) {
-  const std::string problem =
-      std::string{use} + " was made with a mutator that is in a ForeignCall";
-  heap_.report({.invariant = Invariant::use_in_foreign_call,
-                .place = "thread " + std::to_string(thread_id()),
-                .problem = problem});
-  fatal(problem);
 }
 
 Address MutatorCore::grow_stack(std::size_t bytes) {
@@ -182,63 +187,79 @@ Value* MutatorCore::acquire_stable_handle(Value value) {
 }
 
 Address MutatorCore::obtain_slowly(std::size_t bytes, Attempt attempt) {
-  while (true) {
+  for (bool has_given_way = false;;) {
     {
       const std::scoped_lock lock{heap_.mutex};
+      if (has_given_way) heap_.postpone(Extent::minor, bytes);
       if (const Address address = attempt(heap_.sizing.trigger())) return address;
       if (handler_blocks_left_ >= blocks_for(bytes)) {
         *handler_blocks_left_ -= blocks_for(bytes);
         if (const Address address = attempt(heap_.sizing.handler_limit())) return address;
       }
     }
-    // If another thread collects first, that may be enough.
-    const Pause pause{heap_, &attachment_, std::try_to_lock};
-    if (!pause) continue;
+    // If another thread collects first, that may be enough. If this one has given way already, the
+    // heap could not grow.
+    const Pause pause{heap_, &attachment_, {.is_essential = has_given_way}, Pause::Tries::once};
+    if (!pause && !(pause.gave_way() && has_given_way)) {
+      has_given_way = pause.gave_way();
+      continue;
+    }
     try {
-      return collect_until(bytes, attempt);
+      return collect_until(pause, bytes, attempt);
     } catch (const std::bad_alloc&) {
-      const Address address = machine_.overdraw([&] { return attempt(heap_.sizing.overdraft()); });
+      const std::scoped_lock lock{heap_.mutex};
+      const auto take_from_reserve = [&] { return attempt(heap_.sizing.step_limit()); };
+      const Address address = machine_.postpone_exhaustion(take_from_reserve);
       if (address == 0) throw;
       return address;
     }
   }
 }
 
-Address MutatorCore::collect_until(std::size_t bytes, Attempt attempt) {
+Address MutatorCore::collect_until(const Pause& pause, std::size_t bytes, Attempt attempt) {
   try {
+    pause.require_for_allocation();
     return heap_.collect_until(bytes, attempt);
   } catch (const HeapExhausted&) {
+    const std::scoped_lock lock{heap_.mutex};
     if (!handler_blocks_left_) handler_blocks_left_ = Sizing::handler_blocks;
     throw;
   }
 }
 
 void MutatorCore::collect_until_within_limit() {
-  const Pause pause{heap_, &attachment_};
+  const Pause pause{heap_, &attachment_, {.is_essential = true}};
   const auto is_within = [&](Ceiling ceiling) -> Address {
     return heap_.pool.stays_under(ceiling) && heap_.pool.map_reserve() ? 1 : 0;
   };
-  if (is_within(heap_.sizing.mutator_limit()) == 0) collect_until(block_size, is_within);
+  if (!pause || is_within(heap_.sizing.mutator_limit()) == 0)
+    collect_until(pause, block_size, is_within);
+}
+
+void MutatorCore::collect_or_postpone(Extent extent, absl::FunctionRef<void()> collect) {
+  if (const Pause pause{heap_, &attachment_}) return collect();
+  const std::scoped_lock lock{heap_.mutex};
+  heap_.postpone(extent, 0);
 }
 
 void MutatorCore::collect_if_past_trigger() {
   std::unique_lock lock{heap_.mutex};
   if (heap_.pool.stays_under(heap_.sizing.trigger())) return;
   lock.unlock();
-  const Pause pause{heap_, &attachment_};
-  heap_.collect(heap_.sizing.choose(heap_.occupancy(), 0));
+  collect_or_postpone(Extent::minor,
+                      [&] { heap_.collect(heap_.sizing.choose(heap_.occupancy(), 0)); });
 }
 
 void MutatorCore::collect(Extent extent) {
-  const Pause pause{heap_, &attachment_};
-  heap_.collect(extent);
+  collect_or_postpone(extent, [&] { heap_.collect(extent); });
 }
 
 void MutatorCore::collect_on_request(Collection collection) {
-  const Pause pause{heap_, &attachment_};
-  if (collection == Collection::minor) return heap_.collect(Extent::minor);
-  heap_.collect_afresh();
-  if (collection == Collection::shrinking) heap_.shrink();
+  if (collection == Collection::minor) return collect(Extent::minor);
+  collect_or_postpone(Extent::major, [&] {
+    heap_.collect_afresh();
+    if (collection == Collection::shrinking) heap_.shrink();
+  });
 }
 
 void MutatorCore::collect_if_due() {
@@ -283,8 +304,7 @@ void MutatorCore::serve_interrupts() {
 }
 
 void MutatorCore::restore_limit() {
-  const bool sees_every_allocation = heap_.options.stress != 0 || allocation_watcher_ != nullptr;
-  std::uint64_t room = sees_every_allocation ? 0 : area_end_ - registers_.hp;
+  std::uint64_t room = sees_every_allocation() ? 0 : area_end_ - registers_.hp;
   const auto end_by = [&](std::uint64_t byte) {
     room = std::min(room, byte - std::min(byte, allocated_bytes()));
   };
@@ -319,6 +339,7 @@ void MutatorCore::update_heaps_counter() {
 }
 
 void MutatorCore::occupy_area() {
+  if (registers_.hp > granted_end_) report_overrun();
   if (area_ == nullptr) return;
   area_->occupy(published_, registers_.hp);
   allocated_ += registers_.hp - std::exchange(published_, registers_.hp);
@@ -339,7 +360,8 @@ void MutatorCore::give_up_area(Lane lane) {
 void MutatorCore::set_area(Block* block) {
   area_ = block;
   registers_.hp = published_ = block != nullptr ? block->start : no_area;
-  area_end_ = block != nullptr ? block->end() : no_area;
+  granted_end_ = area_end_ = block != nullptr ? block->end() : no_area;
+  if (block != nullptr && heap_.options.protect) area_end_ -= red_zone_bytes;
 }
 
 void MutatorCore::visit_kept(RootVisitor& visitor) const {

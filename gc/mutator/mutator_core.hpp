@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 #include "gc/heap_core.hpp"
@@ -17,12 +18,17 @@
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
+class Pause;
+
 class MutatorCore {
  public:
   MutatorCore(Mutator& mutator, HeapCore& heap);
   ~MutatorCore();
   MutatorCore(const MutatorCore&) = delete;
   MutatorCore& operator=(const MutatorCore&) = delete;
+
+  /// Destroys the core of a mutator whose thread has gone.
+  static void detach(MutatorCore& core) { core.mutator_.core_.reset(); }
 
   /// These throw HeapExhausted. All but grow_stack() are safe points.
   Address claim(std::size_t bytes, Placement placement);
@@ -39,8 +45,10 @@ class MutatorCore {
   void collect(Extent extent);
   void collect_on_request(Collection collection);
 
-  /// Reports a `use`, such as "an allocation", from inside a foreign call.
+  /// Reports a `use`, such as "an allocation", from inside a foreign call or, under `verify`, from
+  /// another thread.
   [[gnu::always_inline]] void require_inside(const char* use) {
+    if (checks_uses_ && attachment_.thread != std::this_thread::get_id()) report_wrong_thread(use);
     if (!thk_is_inside(&registers_)) report_use_from_outside(use);
   }
 
@@ -77,6 +85,8 @@ class MutatorCore {
   [[nodiscard]] MutatorId id() const { return attachment_.id; }
   [[nodiscard]] pid_t thread_id() const { return attachment_.system_id; }
   [[nodiscard]] Mutator& mutator() const { return mutator_; }
+  [[nodiscard]] HeapCore& heap() const { return heap_; }
+  [[nodiscard]] Attachment& attachment() { return attachment_; }
   [[nodiscard]] Limit& limit() { return attachment_.limit; }
   [[nodiscard]] Machine& machine() { return machine_; }
   [[nodiscard]] Handlers& handlers() { return handlers_; }
@@ -89,6 +99,7 @@ class MutatorCore {
   /// Returns what `attempt(Ceiling)` gives, collecting if that is 0. It runs under the heap's
   /// mutex.
   [[gnu::always_inline]] Address obtain(std::size_t bytes, const auto& attempt) {
+    heap_.require_usable();
     std::unique_lock lock{heap_.mutex};
     if (const Address address = attempt(heap_.sizing.trigger())) [[likely]]
       return address;
@@ -96,10 +107,12 @@ class MutatorCore {
     return obtain_slowly(bytes, attempt);
   }
   Address obtain_slowly(std::size_t bytes, Attempt attempt);
-  /// Throws HeapExhausted.
-  Address collect_until(std::size_t bytes, Attempt attempt);
+  /// Throws HeapExhausted. `pause` is essential, or has stopped the world.
+  Address collect_until(const Pause& pause, std::size_t bytes, Attempt attempt);
+  /// Runs `collect` in a pause, or else leaves `extent` to a later collection.
+  void collect_or_postpone(Extent extent, absl::FunctionRef<void()> collect);
   Address claim_in_nursery(std::size_t bytes);
-  Address claim_large(std::size_t bytes);
+  Address claim_large(std::size_t bytes, Placement placement);
   Address claim_pinned(std::size_t bytes);
   Block* add_to_nursery(std::size_t blocks, BlockUse use, Ceiling ceiling);
   /// Returns where the first starts, or 0.
@@ -118,7 +131,14 @@ class MutatorCore {
   void count_allocation(std::size_t bytes);
   void update_heaps_counter();
   void look_at_poll_event();
+  // In misuse.cpp.
   [[noreturn, gnu::cold]] void report_use_from_outside(const char* use);
+  [[noreturn, gnu::cold]] void report_wrong_thread(const char* use);
+  [[noreturn, gnu::cold]] void report_overrun();
+
+  [[nodiscard]] bool sees_every_allocation() const {
+    return heap_.options.stress != 0 || allocation_watcher_ != nullptr;
+  }
   void show_fresh_memory(Address start, std::size_t bytes);
   [[nodiscard]] std::uint64_t allocated_bytes() const {
     return allocated_ + (registers_.hp - published_);
@@ -127,6 +147,7 @@ class MutatorCore {
   Mutator& mutator_;
   detail::Registers& registers_;
   HeapCore& heap_;
+  std::shared_ptr<HeapCore> share_of_heap_ = heap_.shared_from_this();
   Attachment attachment_;
   Handlers handlers_;
   Machine machine_;
@@ -139,6 +160,9 @@ class MutatorCore {
   Block* area_ = nullptr;
   /// The true end of the area, which the limit equals unless someone wants attention.
   Address area_end_ = 0;
+  /// Invariant [reservation-overrun]: the heap pointer is not past this. It is the end of the area
+  /// or, if every allocation takes the slow path, of the latest.
+  Address granted_end_ = 0;
   Address published_ = 0;
   /// By this mutator, up to `published_`.
   std::uint64_t allocated_ = 0;

@@ -43,6 +43,8 @@ void abandon_tail(const Closure& closure, std::size_t words_before) {
   for (Address word = tail; word < fillers_end; word += word_size) {
     Closure::create(word, info_of<detail::Filler>());
   }
+  if (gc::Block& block = gc::block_of(start); block.use == gc::BlockUse::large && tail != end)
+    block.has_shrunk = true;
 }
 
 }  // namespace

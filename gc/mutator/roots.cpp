@@ -20,12 +20,28 @@ using Lifetime = gc::HandleTable::Lifetime;
 
 /// Requires the heap's mutex.
 Value* acquire_slot(gc::HeapCore& heap, Lifetime lifetime) {
+  heap.require_usable();
   Value* slot = heap.handles.acquire(lifetime, heap.sizing.max_capacity());
   if (slot == nullptr) heap.throw_exhausted(gc::block_size, false);
   return slot;
 }
 
 gc::HeapCore& heap_of(const Value* slot) { return *gc::chunk_entry(address_of(slot))->heap; }
+
+gc::Block* block_holding(Value value) {
+  return value.is_pointer() ? gc::find_block(value.address()) : nullptr;
+}
+
+void release_scoped(Value* slot, bool is_pin) noexcept {
+  gc::HeapCore& heap = heap_of(slot);
+  std::unique_lock lock{heap.mutex};
+  if (gc::Block* block = is_pin ? block_holding(*slot) : nullptr) --block->pins;
+  heap.handles.release(*slot, Lifetime::scoped);
+  if (!heap.is_kept_for_nothing()) [[likely]]
+    return;
+  lock.unlock();
+  delete &heap;
+}
 
 /// If `slot` is a stable pointer in a heap, calls `use(gc::HeapCore&)` under that heap's mutex.
 bool if_stable(const Value* slot, auto use) {
@@ -48,10 +64,6 @@ bool if_stable(const Value* slot, auto use) {
       "thunkery: %p is not a stable pointer: it has been freed, or never was one", token)};
 }
 
-gc::Block* block_holding(Value value) {
-  return value.is_pointer() ? gc::find_block(value.address()) : nullptr;
-}
-
 }  // namespace
 
 Value* detail::acquire_handle(Heap& heap) {
@@ -59,11 +71,7 @@ Value* detail::acquire_handle(Heap& heap) {
   return acquire_slot(heap.core(), Lifetime::scoped);
 }
 
-void detail::release_handle(Value* slot) noexcept {
-  gc::HeapCore& heap = heap_of(slot);
-  const std::scoped_lock lock{heap.mutex};
-  heap.handles.release(*slot, Lifetime::scoped);
-}
+void detail::release_handle(Value* slot) noexcept { release_scoped(slot, /*is_pin=*/false); }
 
 StablePointer::StablePointer(Heap& heap, Value value) : slot_{nullptr} {
   const std::scoped_lock lock{heap.core().mutex};
@@ -86,7 +94,7 @@ Value StablePointer::get() const {
 }
 
 void StablePointer::free() const {
-  const auto release = [&](gc::HeapCore& heap) { heap.handles.release(*slot_, Lifetime::stable); };
+  const auto release = [&](gc::HeapCore& heap) { heap.handles.retire(*slot_); };
   if (!if_stable(slot_, release) && !static_references().remove_root(slot_)) throw_freed(slot_);
 }
 
@@ -107,39 +115,36 @@ Value* detail::pin(Heap& heap, Value value) {
   return slot;
 }
 
-void detail::unpin(Value* slot) noexcept {
-  gc::HeapCore& heap = heap_of(slot);
-  const std::scoped_lock lock{heap.mutex};
-  if (gc::Block* block = block_holding(*slot)) --block->pins;
-  heap.handles.release(*slot, Lifetime::scoped);
-}
+void detail::unpin(Value* slot) noexcept { release_scoped(slot, /*is_pin=*/true); }
 
 ExternalRoots::ExternalRoots(Heap& heap, std::string name, std::span<Value> range)
     : ExternalRoots{heap, std::move(name), [range](RootVisitor& visit) { visit(range); }} {}
 
 ExternalRoots::ExternalRoots(Heap& heap, std::string name,
                              std::function<void(RootVisitor&)> callback)
-    : heap_{heap}, name_{std::move(name)}, callback_{std::move(callback)} {
+    : heap_{heap.core().shared_from_this()},
+      name_{std::move(name)},
+      callback_{std::move(callback)} {
   if (!callback_) throw std::invalid_argument{"thunkery: the root callback is empty"};
   const std::scoped_lock lock{heap.core().mutex};
   heap.core().external_roots.push_back(this);
 }
 
 ConservativeRoots::ConservativeRoots(Heap& heap, std::span<const std::byte> range)
-    : heap_{heap},
+    : heap_{heap.core().shared_from_this()},
       key_{heap.core().native_ranges.add(
           {address_of(range.data()), address_of(range.data()) + range.size()})} {}
 
-ConservativeRoots::~ConservativeRoots() { heap_.core().native_ranges.remove(key_); }
+ConservativeRoots::~ConservativeRoots() { heap_->native_ranges.remove(key_); }
 
 void ConservativeRoots::skip_below(const void* address) {
-  heap_.core().native_ranges.skip_below(key_, address_of(address));
+  heap_->native_ranges.skip_below(key_, address_of(address));
 }
 
 ExternalRoots::~ExternalRoots() {
   // From the back, since most end in the reverse of the order that they began in.
-  const std::scoped_lock lock{heap_.core().mutex};
-  auto& all = heap_.core().external_roots;
+  const std::scoped_lock lock{heap_->mutex};
+  auto& all = heap_->external_roots;
   all.erase(std::find(all.rbegin(), all.rend(), this).base() - 1);
 }
 

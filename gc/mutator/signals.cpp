@@ -4,7 +4,6 @@
 #include <absl/strings/str_format.h>
 #include <pthread.h>
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <ctime>
@@ -71,9 +70,13 @@ void on_signal(int signal, siginfo_t* /*info*/, void* /*context*/) {
       signal)};
 }
 
-void give_up(SignalRecord& record) {
+void forget_mutator(SignalRecord& record) {
   record.mutator = nullptr;
   while (record.in_flight != 0) std::this_thread::yield();
+}
+
+void give_up(SignalRecord& record) {
+  forget_mutator(record);
   delete std::exchange(record.handler, nullptr);
   record.taken_by = nullptr;
 }
@@ -123,9 +126,10 @@ void gc::run_signal_handlers(Mutator& mutator) {
   std::move(keep_the_rest).Cancel();
 }
 
-bool gc::has_signal_handlers(const Mutator& mutator) {
-  return std::any_of(records.begin(), records.end(),
-                     [&](const SignalRecord& record) { return record.mutator == &mutator; });
+void gc::stop_serving_signals(const Mutator& mutator) {
+  for (SignalRecord& record : records) {
+    if (record.mutator == &mutator) forget_mutator(record);
+  }
 }
 
 SignalHandler::SignalHandler(Mutator& mutator, int signal, Function handler) : signal_{signal} {

@@ -9,7 +9,8 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 
 /// Calls the handler of each of the mutator's signals that has been received and not handled.
 void run_signal_handlers(Mutator& mutator);
-[[nodiscard]] bool has_signal_handlers(const Mutator& mutator);
+/// For a mutator that ends before its SignalHandlers. Their signals are then dropped.
+void stop_serving_signals(const Mutator& mutator);
 
 using SystemHandler = void(int, siginfo_t*, void*);
 

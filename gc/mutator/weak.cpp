@@ -1,6 +1,4 @@
-// Finalizers, resources and identities, as the embedder makes them.
-#include "thunkery/weak.hpp"
-
+// Resources and identities, as the embedder makes them.
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_format.h>
 
@@ -21,7 +19,7 @@ constexpr std::uint64_t max_external_bytes = std::uint64_t{1} << 44U;
 
 /// Before `bytes` more are declared, so that the newcomer is not aged by its own collection.
 void make_way_for(Mutator& mutator, std::uint64_t bytes) {
-  gc::HeapCore& heap = mutator.heap().core();
+  gc::HeapCore& heap = mutator.core().heap();
   if (bytes > max_external_bytes) {
     throw std::length_error{absl::StrFormat(
         "thunkery: a resource cannot declare %d bytes; the most is %d", bytes, max_external_bytes)};
@@ -43,26 +41,12 @@ gc::ResourceRecord& record_of(Ref<Resource> resource) {
 
 }  // namespace
 
-void detail::new_finalizer(Mutator& mutator, std::span<Value> key_and_function) {
-  const Ref<gc::Finalizer> closure =
-      make<gc::Finalizer>(mutator, 0U, 0U, 0U, 0U, nullptr, nullptr, false);
-  Value* handle = mutator.core().acquire_stable_handle(closure);
-  const gc::EphemeronView finalizer{handle->address()};
-  finalizer.finalizer()->handle = handle;
-  finalizer.key() = key_and_function[0];
-  finalizer.value() = key_and_function[1];
-  // Finding a handle may have collected.
-  if (is_young(*handle)) return;
-  const std::scoped_lock lock{mutator.heap().core().mutex};
-  mutator.heap().core().ephemerons.remembered.push(finalizer);
-}
-
 Ref<Resource> detail::new_resource(Mutator& mutator, std::span<Value> /*nothing*/, void* data,
                                    std::size_t bytes, Release* release) {
   if (release == nullptr)
     throw std::invalid_argument{"thunkery: a resource needs a release function"};
   absl::Cleanup release_on_failure = [&] { release(data); };
-  gc::HeapCore& heap = mutator.heap().core();
+  gc::HeapCore& heap = mutator.core().heap();
   make_way_for(mutator, bytes);
   Ref<Resource> resource;
   try {
@@ -83,7 +67,7 @@ Ref<Resource> detail::new_resource(Mutator& mutator, std::span<Value> /*nothing*
 }
 
 void detail::resize_resource(Mutator& mutator, std::span<Value> resource, std::size_t bytes) {
-  gc::HeapCore& heap = mutator.heap().core();
+  gc::HeapCore& heap = mutator.core().heap();
   gc::ResourceRecord& record = record_of(resource[0].as<Resource>());
   if (record.release == nullptr)
     throw std::logic_error{"thunkery: this resource has been released"};
@@ -92,7 +76,7 @@ void detail::resize_resource(Mutator& mutator, std::span<Value> resource, std::s
 }
 
 void release(Mutator& mutator, Ref<Resource> resource) {
-  mutator.heap().core().resources.release(record_of(resource));
+  mutator.core().heap().resources.release(record_of(resource));
   detail::payload_of<Resource>(resource.address()).data = nullptr;
 }
 
@@ -104,7 +88,7 @@ std::uint64_t identity(Mutator& mutator, Value value) {
         "thunkery: %s has no identity, since it will be replaced by its value; force it first",
         name_of(value))};
   }
-  gc::HeapCore& heap = mutator.heap().core();
+  gc::HeapCore& heap = mutator.core().heap();
   const std::scoped_lock lock{heap.mutex};
   if (const auto* known = heap.identities.find(value)) return known->number;
   const std::uint64_t number = heap.identities.add(value, heap.sizing.max_capacity());

@@ -5,6 +5,7 @@
 
 #include "closures/registry.hpp"
 #include "gc/memory/chunk_map.hpp"
+#include "gc/spaces/large_closures.hpp"
 #include "gc/threads/native_stack.hpp"
 #include "thunkery/closure.hpp"
 
@@ -66,12 +67,11 @@ void AmbiguousRoots::consider(Address address) {
   const Block& block = first_block_of(address);
   if (!block.holds_closures()) return;
   if (block.use != BlockUse::large) return candidates_.push_back(address);
-  // Only the first block of a large closure is in the bitmap, and it may start with a filler.
-  // It may also have been cut down, to as little as its header.
-  Address start = block.address_of_word(block.occupied().first_set());
-  if (pointer_to<Closure>(start)->info()->kind == Kind::filler) start += word_size;
-  if (address - start < pointer_to<Closure>(start)->size_in_words() * word_size)
-    candidates_.push_back(start);
+  // Only the first block of a large closure is in the bitmap. It may have been shrunk, to as little
+  // as its header.
+  const Closure& closure = large_closure_in(block);
+  if (address - address_of(&closure) < closure.size_in_words() * word_size)
+    candidates_.push_back(address_of(&closure));
 }
 
 void AmbiguousRoots::find_closures() {

@@ -18,12 +18,16 @@ class HandleTable {
     stable,
   };
 
-  explicit HandleTable(BlockPool& pool)
-      : cells_{pool, word_size, BlockUse::handles, BlockState::old} {}
+  /// The slots of the latest `most_held_back` stable pointers to be freed are not used again.
+  HandleTable(BlockPool& pool, std::size_t most_held_back)
+      : cells_{pool, word_size, BlockUse::handles, BlockState::old},
+        most_held_back_{most_held_back} {}
 
   /// Null if the table cannot grow.
   Value* acquire(Lifetime lifetime, Ceiling ceiling);
   void release(Value& slot, Lifetime lifetime);
+  /// Releases a stable pointer whose token the embedder may still have.
+  void retire(Value& slot);
   /// Any address in the block will do.
   static bool is_stable(const Block& block, const Value* slot);
 
@@ -39,7 +43,12 @@ class HandleTable {
 
  private:
   CellPool cells_;
+  /// It includes those that are held back.
   std::size_t stable_count_ = 0;
+  std::size_t most_held_back_;
+  /// A ring, whose oldest is at `retired_ % most_held_back_` once it is full.
+  SideVector<Value*> held_back_;
+  std::size_t retired_ = 0;
 };
 
 inline Value* HandleTable::acquire(Lifetime lifetime, Ceiling ceiling) {
@@ -59,6 +68,15 @@ inline void HandleTable::release(Value& slot, Lifetime lifetime) {
     --stable_count_;
   }
   cells_.release(address);
+}
+
+inline void HandleTable::retire(Value& slot) {
+  if (most_held_back_ == 0) return release(slot, Lifetime::stable);
+  if (held_back_.size() < most_held_back_) held_back_.push_back(nullptr);
+  block_of(address_of(&slot)).occupied().reset(word_in_block(address_of(&slot)));
+  slot = {};
+  if (Value* oldest = std::exchange(held_back_[retired_++ % most_held_back_], &slot))
+    release(*oldest, Lifetime::stable);
 }
 
 inline bool HandleTable::is_stable(const Block& block, const Value* slot) {

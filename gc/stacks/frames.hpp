@@ -43,6 +43,14 @@ struct RetryFrame : Frame {
   static Code entry;
 };
 
+/// Under a running finalizer. It becomes an update frame if the finalizer has to wait: see
+/// Note [Finalizers that wait] in gc/mutator/finalizers.hpp.
+struct FinalizerFrame : Frame {
+  Value unused;
+  static Code entry;
+};
+
+static_assert(sizeof(FinalizerFrame) == sizeof(UpdateFrame));
 static_assert(sizeof(EndedRootFrame) == sizeof(detail::RootFrame));
 static_assert(sizeof(ReenterFrame) == sizeof(UpdateFrame));
 
@@ -50,6 +58,9 @@ template <class... Types>
 bool is_any_of(const Closure& frame) {
   return ((frame.info() == info_of<Types>()) || ...);
 }
+
+/// Whether a stack with this frame on top can go on without being given a value.
+inline bool needs_no_value(const Closure& top) { return is_any_of<ReenterFrame, RetryFrame>(top); }
 
 template <class T>
 T read_frame(const Closure& frame) {

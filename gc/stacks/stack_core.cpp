@@ -6,6 +6,7 @@
 
 #include "gc/stacks/frames.hpp"
 #include "gc/stacks/stack_space.hpp"
+#include "gc/stacks/step_inputs.hpp"
 #include "thunkery/continuation.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
@@ -114,6 +115,8 @@ Closure& StackCore::uncover() {
     } else {
       return position.frame();
     }
+    if (registers_ != nullptr)
+      StepInputs::of(*registers_).move_base(position.address, top().address);
   }
 }
 
@@ -145,8 +148,7 @@ void StackCore::take_frames(StackCore& other, FramePosition last) {
 
   for (FramePosition moved = top(); moved != old_top; moved.advance()) {
     if (!is_any_of<UpdateFrame>(moved.frame())) continue;
-    const Value thunk = read_frame<UpdateFrame>(moved.frame()).thunk;
-    detail::store_release(detail::thunk_state(thunk.bits()), blackhole());
+    thk_update(read_frame<UpdateFrame>(moved.frame()).thunk, blackhole());
   }
 }
 

@@ -35,7 +35,9 @@ class StackCore {
   StackCore(const StackCore&) = delete;
   StackCore& operator=(const StackCore&) = delete;
 
-  static StackCore& owner_of(Value blackhole) { return *pointer_to<StackCore>(blackhole.bits()); }
+  static StackCore& owner_of(Value blackhole) {
+    return *pointer_to<StackCore>(blackhole.bits() & ~Word{THK_AWAITED});
+  }
   [[nodiscard]] Value blackhole() const {
     return Value::from_bits(static_cast<Word>(address_of(this)));
   }

@@ -14,7 +14,8 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 /// those listed as dirty, so a clean old stack costs it nothing. What mutators call takes the lock.
 class StackSpace {
  public:
-  /// With `check_every_push`, the inline check always fails, so that `stress` sees each push.
+  /// With `check_every_push`, the inline check always fails, so that `stress` and `debug` see each
+  /// push.
   StackSpace(BlockPool& pool, HeapMutex& mutex, bool check_every_push);
 
   /// Null if there is no room. It is in no list until it is adopted.

@@ -33,6 +33,7 @@ nlohmann::ordered_json summarise(const Statistics& from) {
                             THUNKERY_FIELD(promotions_in_place),
                             THUNKERY_FIELD(parallel_collections),
                             THUNKERY_FIELD(steals),
+                            THUNKERY_FIELD(stops_given_up),
                             THUNKERY_FIELD(allocated_bytes),
                             THUNKERY_FIELD(copied_bytes),
                             THUNKERY_FIELD(marked_bytes),
@@ -52,7 +53,8 @@ nlohmann::ordered_json summarise(const Statistics& from) {
                             THUNKERY_FIELD(max_footprint_bytes),
                             THUNKERY_FIELD(pinned_hole_bytes),
                             THUNKERY_FIELD(nursery_bytes),
-                            THUNKERY_FIELD(external_bytes)};
+                            THUNKERY_FIELD(external_bytes),
+                            THUNKERY_FIELD(permanent_bytes)};
   static_assert(sizeof(Counters) == std::tuple_size_v<decltype(counters)> * sizeof(std::uint64_t),
                 "One is missing.");
   nlohmann::ordered_json object = object_of(counters);

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 
 #include "thunkery/variant.hpp"
@@ -31,6 +32,15 @@ class HeapMutex {
     if (owner_depth_ != 0) return disown();
     favourite_depth_.store(favourite_depth_.load(std::memory_order_relaxed) - 1,
                            std::memory_order_release);
+  }
+
+  /// In the child of a fork. False if another thread held it, in which case it is now free.
+  bool recover_from_fork() {
+    const Thread self = this_thread();
+    const bool was_held =
+        (owner_ != nullptr && owner_ != self) || (favourite_depth_ != 0 && favourite_ != self);
+    if (was_held) std::construct_at(this);
+    return !was_held;
   }
 
   [[nodiscard]] bool has_a_favourite() const { return favour_ == Favour::given; }

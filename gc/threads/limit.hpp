@@ -3,10 +3,13 @@
 #pragma once
 
 #include <pthread.h>
+#include <semaphore.h>
 
 #include <atomic>
+#include <chrono>
 #include <csignal>
 #include <cstdint>
+#include <ctime>
 
 #include "thunkery/detail/keep_alive.hpp"
 
@@ -16,7 +19,7 @@ enum class Reason : std::uint8_t {
   /// Another thread needs this one to stop. Every check serves it, and it cannot be masked.
   stop = 1,
   /// An exception is waiting for a step to end, and counts the checks until then.
-  deferred_exception = 2,
+  pending_exception = 2,
   // The rest run the embedder's code.
   signal = 4,
   interrupt = 8,
@@ -31,14 +34,22 @@ enum class Reason : std::uint8_t {
 /// writes or the mutator sees the reason: no request is lost.
 class Limit {
  public:
-  explicit Limit(detail::Registers& registers) : registers_{registers} {}
+  explicit Limit(detail::Registers& registers) : registers_{registers} {
+    sem_init(&wake_ups_, 0, 0);
+  }
+  ~Limit() { sem_destroy(&wake_ups_); }
+  Limit(const Limit&) = delete;
+  Limit& operator=(const Limit&) = delete;
 
   /// Async-signal-safe.
   void request(Reason reason) noexcept {
     reasons_.fetch_or(bit(reason));
     ring(bit(reason));
     if (const int signal = signal_.load()) pthread_kill(thread_, signal);
+    if (reason != Reason::stop && is_asleep_.load()) wake();
   }
+  /// Ends the mutator's sleep, or its next one. Async-signal-safe.
+  void wake() noexcept { sem_post(&wake_ups_); }
   void withdraw(Reason reason) noexcept { reasons_.fetch_and(~bit(reason)); }
   [[nodiscard]] bool is_requested(Reason reason) const noexcept {
     return (reasons_.load() & bit(reason)) != 0;
@@ -49,6 +60,24 @@ class Limit {
 
   [[nodiscard]] bool is_due(Reason reason) const noexcept {
     return is_requested(reason) && (masked_ & bit(reason)) == 0;
+  }
+
+  [[nodiscard]] bool is_a_handler_due() const noexcept {
+    return (reasons_.load() & all_handlers & ~masked_) != 0;
+  }
+
+  /// Returns when a handler is due, after wake(), or after `longest`. A requester publishes its
+  /// reason and then reads the flag, and this does the two in the other order.
+  void sleep(std::chrono::nanoseconds longest) {
+    const std::chrono::nanoseconds until =
+        std::chrono::steady_clock::now().time_since_epoch() + longest;
+    const timespec deadline{.tv_sec = static_cast<std::time_t>(until.count() / std::nano::den),
+                            .tv_nsec = static_cast<long>(until.count() % std::nano::den)};
+    is_asleep_.store(true);
+    if (!is_a_handler_due()) sem_clockwait(&wake_ups_, CLOCK_MONOTONIC, &deadline);
+    is_asleep_.store(false);
+    // The caller looks at everything again, so one waking serves all that have come.
+    while (sem_trywait(&wake_ups_) == 0) continue;
   }
 
   /// The only way that a limit becomes non-zero.
@@ -83,6 +112,9 @@ class Limit {
   Mask masked_ = 0;
   std::atomic<int> signal_ = 0;
   pthread_t thread_ = pthread_self();
+  /// A semaphore, since no other way to wake a thread may be used in a signal handler.
+  sem_t wake_ups_{};
+  std::atomic<bool> is_asleep_ = false;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 
@@ -34,14 +35,19 @@ class NativeRanges {
   }
   void skip_below(std::size_t key, Address address) {
     const std::scoped_lock lock{mutex_};
-    Entry& entry = entries_.at(key);
+    const auto found = entries_.find(key);
+    if (found == entries_.end()) return;
+    Entry& entry = found->second;
     entry.first_in_use = std::clamp(address, entry.range.begin, entry.range.end);
   }
 
-  [[nodiscard]] std::size_t size() const {
-    const std::scoped_lock lock{mutex_};
-    return entries_.size();
+  /// In the child of a fork. False if another thread was changing them, and they are now forgotten.
+  bool recover_from_fork() {
+    if (const std::unique_lock lock{mutex_, std::try_to_lock}) return true;
+    std::construct_at(this);
+    return false;
   }
+
   [[nodiscard]] std::optional<AddressRange> around(Address address) const {
     const std::scoped_lock lock{mutex_};
     for (const auto& [key, entry] : entries_) {

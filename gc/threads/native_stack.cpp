@@ -62,8 +62,8 @@ __attribute__((no_sanitize("address", "thread"))) void read_foreign_words(Addres
   mark_in_use(address_of(copy), to.size_bytes());
 }
 
-NativeStack::NativeStack(const NativeRanges& coroutines)
-    : coroutines_{coroutines}, own_{own_stack()} {}
+NativeStack::NativeStack(const NativeRanges& coroutines, const thk_mutator& registers)
+    : coroutines_{coroutines}, registers_{registers}, own_{own_stack()} {}
 
 void NativeStack::save() noexcept try {
   saved_.clear();
@@ -113,11 +113,20 @@ void NativeStack::visit(bool is_current, Visit visit) {
               : own_.contains(here) ? Position::own_stack
                                     : Position::unknown_stack;
   if (position_ == Position::unknown_stack) return;
-  const AddressRange frames{here, coroutine.value_or(own_).end};
-  visit(frames);
-  for_each_fake_frame(frames.begin, frames.end, [&](Address begin, Address end) {
+  const auto visit_frames = [&](Address begin, Address end) {
     visit({begin, end});
-  });
+    for_each_fake_frame(begin, end, [&](Address first, Address last) { visit({first, last}); });
+  };
+  AddressRange rest{here, coroutine.value_or(own_).end};
+  for (const auto* library = registers_.library_frames; library != nullptr;
+       library = library->outer) {
+    const Address top = library->callout != 0 ? library->callout : here;
+    // The calls that were made on another of the thread's stacks are not on this one.
+    if (!rest.contains(top) || !rest.contains(library->entry) || top > library->entry) continue;
+    visit_frames(rest.begin, top);
+    rest.begin = library->entry;
+  }
+  visit_frames(rest.begin, rest.end);
 }
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

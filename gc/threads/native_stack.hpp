@@ -7,6 +7,7 @@
 
 #include "closures/process/side_memory.hpp"
 #include "gc/threads/native_ranges.hpp"
+#include "thunkery/detail/library_frames.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
@@ -17,12 +18,13 @@ bool native_stack_is_nearly_full();
 /// Reads memory that is not ours, where sanitizers and Valgrind see faults in any read.
 void read_foreign_words(Address from, std::span<Word> to);
 
-/// The native stack and registers of the thread that makes it, for conservative scanning.
+/// The native stack and registers of the thread that makes it, for conservative scanning. It leaves
+/// out the library's own frames: see Note [Library frames].
 class NativeStack {
  public:
   using Visit = absl::FunctionRef<void(AddressRange)>;
 
-  explicit NativeStack(const NativeRanges& coroutines);
+  NativeStack(const NativeRanges& coroutines, const thk_mutator& registers);
 
   /// On its thread, before others may collect. It takes a copy, since in a foreign call the frames
   /// go on running, and may move a pointer from where a scan has yet to look to where it has been.
@@ -40,6 +42,7 @@ class NativeStack {
   void visit_from_here(Visit visit);
 
   const NativeRanges& coroutines_;
+  const thk_mutator& registers_;
   AddressRange own_;
   Position position_ = Position::own_stack;
   SideVector<Word> saved_;

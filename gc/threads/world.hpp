@@ -1,6 +1,7 @@
 // The threads that are attached to a heap, and stopping them. tests/protocols/ has a model of it.
 #pragma once
 
+#include <absl/functional/function_ref.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -38,8 +39,9 @@ class Attachment {
   /// As `ps` and debuggers show it.
   const pid_t system_id = gettid();
   MutatorId id{};
-  /// Under the heap's mutex.
+  /// These two are under the heap's mutex. The second is the thunk that the thread is asleep on.
   bool is_leaving = false;
+  const Value* awaited = nullptr;
   std::optional<NativeStack> native_stack;
 
  private:
@@ -50,14 +52,29 @@ class Attachment {
 /// collector may be reading the copy of its native stack, which must be left as it is.
 enum class Arrival : bool { from_inside, from_outside };
 
+/// What a stop does if it would deadlock with another heap's: see Note [Waits between heaps].
+struct StopRequest {
+  /// It gives way only if no other stop in the cycle will.
+  bool is_essential = false;
+  /// If given, it gives way only once it has called this. The other threads are then held still,
+  /// though some are at a safe point of another heap and not of this one.
+  std::optional<absl::FunctionRef<void()>> instead{};
+};
+
+enum class StopResult : std::uint8_t {
+  stopped,
+  /// Another thread was there first, and has finished.
+  overtaken,
+  gave_way,
+};
+
 /// A thread counts as stopped when it is outside: in a foreign call, or parked here.
 class World {
  public:
   explicit World(std::chrono::milliseconds warn_after) : warn_after_{warn_after} {}
 
-  /// Stops every thread but `self`, which is null for a caller that is not inside. If another
-  /// thread was there first, waits for that one to finish instead, and returns false.
-  [[nodiscard]] bool try_stop(Attachment* self);
+  /// Stops every thread but `self`, which is null for a caller that is not inside.
+  [[nodiscard]] StopResult try_stop(Attachment* self, const StopRequest& request);
   void resume();
 
   /// Waits outside until the world is resumed, if it is being stopped.
@@ -72,6 +89,28 @@ class World {
   /// Null if it has begun to detach. Requires the heap's mutex, which keeps it from beginning.
   [[nodiscard]] MutatorCore* find(MutatorId id) const;
 
+  /// Wakes the threads that are asleep on `thunk`, or on any. Requires the heap's mutex.
+  void wake_waiters(std::optional<Value> thunk) const;
+
+  // For Waiting.
+  [[nodiscard]] bool is_held_up_by(std::thread::id thread, bool only_if_essential) const;
+  [[nodiscard]] bool are_all_stragglers(absl::FunctionRef<bool(std::thread::id)> predicate) const;
+
+  /// In the child of a fork, where the other threads have gone.
+  enum class AtFork : std::uint8_t {
+    /// Each was outside, so its mutator can be detached.
+    quiet,
+    /// One was inside or was changing the world.
+    busy,
+    /// The same, and it had stopped the others, so closures may be half moved.
+    stopped,
+  };
+  AtFork recover_from_fork();
+  /// For a heap that is unusable. The others' lie on stacks that will be given to new threads.
+  void forget_attachments();
+  /// Null if every attachment is the calling thread's.
+  [[nodiscard]] MutatorCore* of_another_thread() const;
+
   /// Calls `visit(MutatorCore&)`. Requires that the caller has stopped the world.
   template <class Visit>
   void for_each(Visit&& visit) const {
@@ -83,8 +122,11 @@ class World {
   using Lock = std::unique_lock<std::mutex>;
 
   void wait_for_resumption(Lock& lock, Attachment* self, Arrival arrival);
-  void wait_until_stopped(Lock& lock, const Attachment* self);
-  [[nodiscard]] const Attachment* first_running(const Attachment* self) const;
+  /// False if it has given way.
+  bool wait_until_stopped(Lock& lock, const StopRequest& request);
+  bool give_way_if_in_a_cycle(const StopRequest& request);
+  [[nodiscard]] bool is_straggler(const Attachment& attachment) const;
+  [[nodiscard]] bool has_stragglers() const;
 
   std::chrono::milliseconds warn_after_;
   mutable std::mutex mutex_;
@@ -96,6 +138,8 @@ class World {
   /// Written under the mutex.
   std::atomic<bool> is_stopping_ = false;
   std::thread::id stopper_;
+  const Attachment* stoppers_attachment_ = nullptr;
+  bool stop_is_essential_ = false;
   std::optional<Uncancellable> stopper_is_uncancellable_;
   /// Threads that are waiting for a stop to end. The next waits for them, so that none starves.
   std::size_t parked_ = 0;

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "gc/stacks/blackholes.hpp"
 #include "thunkery/weak.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
@@ -19,6 +20,9 @@ struct Finalizer : detail::OfKind<Kind::ephemeron> {
   Value* next_due;
   /// Its key has died, and it now holds both key and function strongly.
   bool is_due;
+  /// Its value is not a function, but a thunk for the rest of a finalizer that had to wait, and its
+  /// key is the thunk that it waited for.
+  bool has_begun;
 };
 
 /// The collector's view of either type.
@@ -101,6 +105,20 @@ struct Ephemerons {
   /// are never written to, so only a collection and a new finalizer add to it.
   EphemeronList<> remembered;
   FinalizerQueue due;
+  /// Those that have begun, and wait for a thunk that is still under evaluation.
+  FinalizerQueue blocked;
+
+  /// Makes due the blocked finalizers that can go on. False if there are none.
+  bool unblock_finalizers() {
+    bool any = false;
+    for (FinalizerQueue all = std::exchange(blocked, {}); !all.empty();) {
+      const EphemeronView finalizer = all.pop();
+      const bool is_blocked = mark_as_awaited(finalizer.key());
+      (is_blocked ? blocked : due).push(*finalizer.finalizer());
+      any |= !is_blocked;
+    }
+    return any;
+  }
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

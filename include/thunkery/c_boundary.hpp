@@ -7,6 +7,7 @@
 #include <string>
 
 #include "thunkery/c/error.h"
+#include "thunkery/detail/library_frames.hpp"
 #include "thunkery/info_table.hpp"
 
 #pragma GCC visibility push(default)
@@ -37,6 +38,17 @@ Result called_from_c(std::invocable auto body) {
   // Outside the clause, since the handler may longjmp.
   detail::call_error_handler();
   return {};
+}
+
+/// called_from_c() for a safe point, whose function must be `noinline`: see Note [Library frames].
+template <class Result>
+[[gnu::always_inline]] inline Result safe_point_from_c(thk_mutator* mutator, auto body) {
+  const Address entry = detail::save_callers_registers();
+  return called_from_c<Result>([&] {
+    // It ends before the error handler is called, which may longjmp.
+    const detail::LibraryEntry library{*mutator, entry};
+    return body();
+  });
 }
 
 /// For C code that has failed: throws the thread's last error, and clears it.

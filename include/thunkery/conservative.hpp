@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 
 #include "thunkery/heap.hpp"
@@ -11,7 +12,7 @@ namespace thunkery::inline THUNKERY_VARIANT {
 
 /// Has each collection scan a range as the option `conservative` scans native stacks: whatever a
 /// word there points into stays alive and in place. It is for the stacks and saved registers of
-/// coroutines, and for globals. Any thread may make, change or destroy one, before the heap ends.
+/// coroutines, and for globals. Any thread may make, change or destroy one.
 class ConservativeRoots {
  public:
   ConservativeRoots(Heap& heap, std::span<const std::byte> range);
@@ -24,7 +25,7 @@ class ConservativeRoots {
   void skip_below(const void* address);
 
  private:
-  Heap& heap_;
+  std::shared_ptr<gc::HeapCore> heap_;
   std::size_t key_;
 };
 

@@ -92,7 +92,8 @@ Value resume(Site auto&& site, Ref<Stack> stack, Value value) {
 }
 
 /// Finishes a suspended stack without running it, as a collection does when it is unreachable.
-/// A thunk that it was evaluating goes on when forced, as if resumed with the immediate 0.
+/// A thunk that it was evaluating goes on when forced. If the stack was waiting for a value, that
+/// thunk finds AbandonedError raised in place of the value.
 void drop(Mutator& mutator, Ref<Stack> stack);
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

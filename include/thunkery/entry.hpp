@@ -34,7 +34,9 @@
     while (true) {                                                                                 \
       const auto [thunkery_code, thunkery_next] =                                                  \
           THK_PASTE(thunkery_body, id)(thunkery_mutator, thunkery_value);                          \
-      if (thunkery_code != &Type::entry || !thk_may_loop(&thunkery_mutator.registers())) {         \
+      if (thunkery_code != &Type::entry ||                                                         \
+          !thk_try_to_loop(&thunkery_mutator.registers(), static_cast<int>(Type::kind),            \
+                           ::thunkery::detail::to_c(thunkery_code), thunkery_next)) {              \
         return {thunkery_code, thunkery_next};                                                     \
       }                                                                                            \
       thunkery_value = thunkery_next;                                                              \

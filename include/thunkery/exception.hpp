@@ -32,7 +32,7 @@ class Raised : public std::runtime_error {
 
 /// The value that the library's own errors have in a handler frame. Each is static.
 struct Failure : Constructor<0, 1> {
-  enum class Cause : std::uint8_t { loop, deadlock, stack_overflow, heap_exhausted };
+  enum class Cause : std::uint8_t { loop, deadlock, stack_overflow, heap_exhausted, abandoned };
   Cause cause;
 };
 
@@ -56,6 +56,13 @@ class DeadlockError : public Raised {
 class StackOverflow : public Raised {
  public:
   explicit StackOverflow(Mutator& mutator);
+};
+
+/// A thunk's evaluation was given up at a point from which it cannot go on. Most often its stack
+/// was waiting to be resumed with a value, and was dropped or became unreachable instead.
+class AbandonedError : public Raised {
+ public:
+  explicit AbandonedError(Mutator& mutator);
 };
 
 namespace detail {

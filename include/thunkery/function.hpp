@@ -85,8 +85,8 @@ void push_arguments(const Point& point, std::span<Value> arguments, Value& funct
 /// They stay readable until the next push or safe point.
 [[gnu::always_inline]] inline std::span<const Value> pop_arguments(Mutator& mutator,
                                                                    std::size_t count) {
-  const Address top = expect_frame<Arguments>(mutator);
-  mutator.registers().sp = top + arguments_bytes(count);
+  expect_frame<Arguments>(mutator);
+  const Address top = thk_raise_sp(&mutator.registers(), arguments_bytes(count));
   return {pointer_to<Value>(top + arguments_bytes(0)), count};
 }
 

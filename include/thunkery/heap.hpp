@@ -11,7 +11,8 @@
 namespace thunkery::inline THUNKERY_VARIANT {
 
 /// Heaps are independent: a process may have many, and a closure in one never points into
-/// another. A heap must outlive its mutators and its roots, or its destructor aborts.
+/// another. If a heap is destroyed before its mutators and its roots, as a static one is at exit(),
+/// its memory stays until the last of them has gone.
 class Heap {
  public:
   /// Throws OptionError if the options, or THUNKERY_OPTIONS, are wrong, or name a file that cannot
@@ -34,7 +35,8 @@ class Heap {
   [[nodiscard]] gc::HeapCore& core() const { return *core_; }
 
  private:
-  std::unique_ptr<gc::HeapCore> core_;
+  std::shared_ptr<gc::HeapCore> owner_;
+  gc::HeapCore* core_;
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -91,7 +91,10 @@ class Mutator : private thk_mutator {
   [[nodiscard]] gc::MutatorCore& core() const { return *core_; }
 
  private:
+  friend class gc::MutatorCore;
+
   Heap& heap_;
+  /// Null in the child of a fork, if the mutator was another thread's.
   std::unique_ptr<gc::MutatorCore> core_;
 };
 

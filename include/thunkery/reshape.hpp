@@ -1,6 +1,6 @@
 // Changing what a closure is while it keeps its identity. Neither call is a safe point, and no
 // other thread may be using the closure. What is cut off is freed by the collection that next
-// traces the closure, except that one of more than 16 KiB keeps all its blocks.
+// traces the closure. One that is cut to 16 KiB or less may then move, unless it is pinned.
 #pragma once
 
 #include <cstddef>

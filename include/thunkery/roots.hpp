@@ -1,9 +1,11 @@
 // Roots that outlive a scope: handles, pins, and an interpreter's own registers and stack.
-// Each belongs to a heap and must be destroyed before it. None of these calls collects. Any thread
-// may destroy one, but while other threads may collect, only a mutator's may make, read or set one.
+// Each belongs to a heap, and keeps its memory until it is destroyed. None of these calls collects.
+// Any thread may destroy one, but while other threads may collect, only a mutator's may make, read
+// or set one.
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <utility>
@@ -122,7 +124,7 @@ class ExternalRoots {
   void visit(RootVisitor& visitor) const noexcept { callback_(visitor); }
 
  private:
-  Heap& heap_;
+  std::shared_ptr<gc::HeapCore> heap_;
   std::string name_;
   std::function<void(RootVisitor&)> callback_;
 };

@@ -41,7 +41,8 @@ struct TableSpec {
 };
 
 /// Makes the table of a constructor. It is data, serves every heap and lasts as long as the
-/// process. Throws std::invalid_argument past 65,534 payload words or index 65,535.
+/// process. Equal specs give the same table. Throws std::invalid_argument past 65,534 payload words
+/// or index 65,535.
 Info make_table(const TableSpec& spec);
 
 namespace detail {

@@ -23,6 +23,9 @@ struct Counters {
   /// Collections that were offered to several workers, and the times that a helper took work.
   std::uint64_t parallel_collections = 0;
   std::uint64_t steals = 0;
+  /// Times that stopping the threads was given up, since it would have deadlocked with a stop of
+  /// another heap.
+  std::uint64_t stops_given_up = 0;
 
   std::uint64_t allocated_bytes = 0;
   std::uint64_t copied_bytes = 0;
@@ -54,6 +57,8 @@ struct Counters {
   std::uint64_t nursery_bytes = 0;
   /// What the resources that are not yet released have declared.
   std::uint64_t external_bytes = 0;
+  /// The run-time tables and the statics of the whole process, which all heaps share.
+  std::uint64_t permanent_bytes = 0;
 
   [[nodiscard]] std::uint64_t collections() const {
     return minor_collections + major_collections + promotions_in_place;

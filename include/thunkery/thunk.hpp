@@ -23,8 +23,8 @@ namespace thunkery::inline THUNKERY_VARIANT {
 ///
 /// `compute` runs on a copy of the fields, which are therefore not roots. It has two forms:
 ///
-/// - Returning a Step, as generated code does. The thunk lets go of its fields at once. After an
-///   asynchronous exception it goes on from the step that it had reached.
+/// - Returning a Step, as generated code does. The thunk lets go of its fields when that first step
+///   ends. After an asynchronous exception it goes on from the step that it had reached.
 /// - Returning a Value, which is then evaluated. It may call force() and apply(). The thunk keeps
 ///   its fields until it returns, and after an asynchronous exception starts again.
 struct Thunk {
@@ -105,11 +105,6 @@ Claim claim_thunk_slowly(Mutator& mutator, Value thunk, Info frame);
 Value force_slowly(Mutator& mutator, std::span<Value> kept, Value value);
 
 template <class T>
-[[gnu::always_inline]] inline void clear_fields(Value thunk) {
-  thk_clear_fields(thunk, description<T>.payload_words, description<T>.pointer_mask);
-}
-
-template <class T>
 [[gnu::always_inline]] inline Step enter_thunk(Mutator& mutator, Value self) {
   constexpr bool gives_step = std::same_as<decltype(std::declval<T&>().compute(mutator)), Step>;
   using Update = std::conditional_t<gives_step, UpdateFrame, RestartFrame>;
@@ -120,14 +115,15 @@ template <class T>
   }
 
   T fields = payload_of<T>(self.bits());
+  constexpr InfoTable table = description<T>;
   if constexpr (gives_step) {
-    clear_fields<T>(self);
+    thk_take_fields(&mutator.registers(), self, table.payload_words, table.pointer_mask);
     return fields.compute(mutator);
   } else {
     const Value value = fields.compute(mutator);
-    self = pop<RestartFrame>(mutator).thunk;
-    clear_fields<T>(self);
-    return from_c(thk_finish_thunk(&mutator.registers(), self, value));
+    expect_frame<RestartFrame>(mutator);
+    return from_c(
+        thk_finish_thunk(&mutator.registers(), value, table.payload_words, table.pointer_mask));
   }
 }
 

@@ -51,6 +51,8 @@ enum class Invariant : std::uint8_t {
   closure_overrun,
   misaligned_closure,
   frame_layout,
+  wrong_frame_size,
+  reservation_overrun,
   // Evaluation.
   blackhole_owner,
   indirection_cycle,
@@ -62,6 +64,7 @@ enum class Invariant : std::uint8_t {
   freed_handle,
   freed_stable_pointer,
   use_in_foreign_call,
+  wrong_thread,
   // The library's own records.
   side_record,
   block_accounting,
@@ -69,7 +72,11 @@ enum class Invariant : std::uint8_t {
 
 /// As in the manual, such as "missed-array-barrier".
 std::string_view name(Invariant invariant);
-std::string_view likely_cause(Invariant invariant);
+
+/// The API whose names a cure is given in.
+enum class Language : std::uint8_t { cpp, c };
+/// The usual cause, and its cure.
+std::string_view likely_cause(Invariant invariant, Language language = Language::cpp);
 /// A warning may be chance, or may cost only time. It stops nothing.
 bool is_warning(Invariant invariant);
 
@@ -105,6 +112,8 @@ struct Violation {
   /// Where the closure was allocated, with `track-allocations`; and where this was found.
   std::vector<std::string> allocation_backtrace{};
   std::vector<std::string> backtrace{};
+  /// C, if the heap was made by thk_heap_create().
+  Language language = Language::cpp;
 };
 
 /// A report for a person, ending with the likely cause.

@@ -63,13 +63,12 @@ class Timeline final : public gc::Observer {
     const Span whole{nanoseconds{report.start_ns}, nanoseconds{report.start_ns + report.pause_ns}};
     const pid_t self = gettid();
     name_thread(self, "mutator");
-    // The verifier runs between the two, so this is as long as the wait, but may be later.
-    if (report.stopping_ns != 0)
-      add(slice("stop the others", self,
-                {whole.start - nanoseconds{report.stopping_ns}, whole.start}));
     Event collection = slice(gc::name_of(report.extent), self, whole);
     collection["args"] = gc::fields_of(report);
     add(collection);
+    if (report.stopping_ns != 0)
+      add(slice("stop the others", self,
+                {whole.start, whole.start + nanoseconds{report.stopping_ns}}));
     for (std::size_t i = 0; i < phase_starts_.size() && report.extent != THK_EXTENT_PROMOTION;
          ++i) {
       const Event phase = slice(

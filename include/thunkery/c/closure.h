@@ -76,7 +76,8 @@ typedef struct thk_table_spec {
   bool changeable;
 } thk_table_spec;
 
-/// Makes a constructor's table at run time. It serves every heap, and is never freed.
+/// Makes a constructor's table at run time. It serves every heap, and equal specs give the same
+/// one.
 thk_info thk_make_table(const thk_table_spec* spec);
 
 /// Allocates a closure of any layout. `values` fill the fields that hold values, and are updated in

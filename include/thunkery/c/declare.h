@@ -191,25 +191,25 @@ THK_INLINE bool thk_matches(thk_value value, unsigned tag, thk_info info) {
   }
 
 #define THK_DECLARE_FRAME(Type, ...) THK_DECLARE_FRAME_OF(Type, __VA_ARGS__)
-#define THK_DECLARE_FRAME_OF(Type, ...)                                             \
-  THK_DESCRIBE(Type, THK_KIND_FRAME, 0, __VA_ARGS__)                                \
-  THK_CODE_INFO(Type)                                                               \
-  THK_INLINE void thk_put_frame_##Type(thk_mutator* mutator, Type fields) {         \
-    const uintptr_t top = thk_lower_sp(mutator, mutator->sp - thk_bytes_##Type);    \
-    thk_write_header(top, thk_info_of_##Type());                                    \
-    memcpy(thk_words_at(top) + 1, &fields, sizeof fields);                          \
-  }                                                                                 \
-  THK_INLINE bool thk_push_##Type(thk_mutator* mutator, Type fields) {              \
-    THK_MAKE_ROOM(Type, thk_frame_fits(mutator, thk_bytes_##Type), false)           \
-    thk_put_frame_##Type(mutator, fields);                                          \
-    return true;                                                                    \
-  }                                                                                 \
-  THK_INLINE Type thk_pop_##Type(thk_mutator* mutator) {                            \
-    Type fields;                                                                    \
-    memcpy(&fields, thk_pop_frame(mutator, thk_info_of_##Type(), thk_bytes_##Type), \
-           sizeof fields);                                                          \
-    return fields;                                                                  \
-  }                                                                                 \
+#define THK_DECLARE_FRAME_OF(Type, ...)                                                        \
+  THK_DESCRIBE(Type, THK_KIND_FRAME, 0, __VA_ARGS__)                                           \
+  THK_CODE_INFO(Type)                                                                          \
+  THK_INLINE void thk_put_frame_##Type(thk_mutator* mutator, Type fields) {                    \
+    const uintptr_t top = thk_lower_sp(mutator, mutator->sp - thk_bytes_##Type);               \
+    thk_write_header(top, thk_info_of_##Type());                                               \
+    memcpy(thk_words_at(top) + 1, &fields, sizeof fields);                                     \
+  }                                                                                            \
+  THK_INLINE bool thk_push_##Type(thk_mutator* mutator, Type fields) {                         \
+    THK_MAKE_ROOM(Type, thk_frame_fits(mutator, thk_bytes_##Type), false)                      \
+    thk_put_frame_##Type(mutator, fields);                                                     \
+    return true;                                                                               \
+  }                                                                                            \
+  THK_INLINE Type thk_pop_##Type(thk_mutator* mutator) {                                       \
+    Type fields;                                                                               \
+    thk_expect_frame(mutator, thk_info_of_##Type());                                           \
+    memcpy(&fields, thk_words_at(thk_raise_sp(mutator, thk_bytes_##Type)) + 1, sizeof fields); \
+    return fields;                                                                             \
+  }                                                                                            \
   struct thk_data_table
 
 #define THK_COUNT_VALUES(Type) ((uint32_t)__builtin_popcount(thk_mask_##Type))
@@ -237,7 +237,9 @@ THK_INLINE bool thk_matches(thk_value value, unsigned tag, thk_info info) {
                    thk_tag_##Type);                                                              \
     for (;;) {                                                                                   \
       const thk_step step = thk_body_##Type(mutator, value);                                     \
-      if (step.code != thk_entry_##Type || !thk_may_loop(mutator)) return step;                  \
+      if (step.code != thk_entry_##Type ||                                                       \
+          !thk_try_to_loop(mutator, thk_kind_##Type, step.code, step.value))                     \
+        return step;                                                                             \
       value = step.value;                                                                        \
     }                                                                                            \
   }
@@ -250,10 +252,8 @@ THK_INLINE thk_step thk_after_thk_step(thk_mutator* mutator, thk_step step, size
 THK_INLINE thk_step thk_after_thk_value(thk_mutator* mutator, thk_value value, size_t words,
                                         uint32_t mask) {
   if (thk_failed(value)) return thk_failed_step();
-  const thk_value thunk =
-      thk_from_bits(*thk_pop_frame(mutator, thk_own.restart_frame, THK_VALUE_FRAME_BYTES));
-  thk_clear_fields(thunk, words, mask);
-  return thk_finish_thunk(mutator, thunk, value);
+  thk_expect_frame(mutator, thk_own.restart_frame);
+  return thk_finish_thunk(mutator, value, words, mask);
 }
 
 #define THK_DEFINE_THUNK(Type, Result, gives_step, its_mutator, its_fields)                   \
@@ -265,7 +265,7 @@ THK_INLINE thk_step thk_after_thk_value(thk_mutator* mutator, thk_value value, s
       self = instead.value;                                                                   \
     }                                                                                         \
     const Type fields = *THK_AS(Type, self);                                                  \
-    if (gives_step) thk_clear_fields(self, thk_words_##Type, thk_mask_##Type);                \
+    if (gives_step) thk_take_fields(mutator, self, thk_words_##Type, thk_mask_##Type);        \
     return thk_after_##Result(mutator, thk_compute_##Type(mutator, fields), thk_words_##Type, \
                               thk_mask_##Type);                                               \
   }                                                                                           \

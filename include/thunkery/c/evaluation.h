@@ -62,9 +62,23 @@ thk_value thk_apply(thk_mutator* mutator, thk_value function, thk_value* argumen
 /// How many more arguments it takes; 0 if it is no function.
 size_t thk_arity(thk_value value);
 
-/// Gives the words after the header, which stay readable until the next push or safe point.
-THK_INLINE const thk_word* thk_pop_frame(thk_mutator* mutator, thk_info info, size_t bytes) {
+/// Requires that the top frame, under any that are spent, has the table `info`.
+THK_INLINE void thk_expect_frame(thk_mutator* mutator, thk_info info) {
   if (THK_UNLIKELY(!thk_top_frame_is(mutator, info))) thk_uncover_frame(mutator, info);
+}
+
+/// It is fatal unless the top frame takes `bytes`.
+THK_COLD void thk_check_pop(thk_mutator* mutator, size_t bytes) THK_NOEXCEPT;
+
+/// Pops the top frame. It is fatal unless that has the table `info` and takes `bytes`, its header
+/// included. Gives the words after the header, which stay readable until the next push or safe
+/// point.
+THK_INLINE const thk_word* thk_pop_frame(thk_mutator* mutator, thk_info info, size_t bytes) {
+  thk_expect_frame(mutator, info);
+  const bool is_arguments = info.header == thk_own.arguments_frame.header;
+  const size_t payload_words =
+      is_arguments ? 1 + thk_words_at(mutator->sp)[1] : thk_table(info)->payload_words;
+  if (THK_UNLIKELY((1 + payload_words) * THK_WORD_SIZE != bytes)) thk_check_pop(mutator, bytes);
   return thk_words_at(thk_raise_sp(mutator, bytes)) + 1;
 }
 
@@ -91,7 +105,13 @@ THK_INLINE bool thk_push_try(thk_mutator* mutator) {
 bool thk_push_handler(thk_mutator* mutator, thk_value function);
 
 /// The static value that one of the library's own errors has in a handler frame.
-typedef enum thk_cause { THK_LOOP, THK_DEADLOCK, THK_STACK_OVERFLOW, THK_EXHAUSTION } thk_cause;
+typedef enum thk_cause {
+  THK_LOOP,
+  THK_DEADLOCK,
+  THK_STACK_OVERFLOW,
+  THK_EXHAUSTION,
+  THK_ABANDONED
+} thk_cause;
 thk_value thk_failure(thk_cause cause);
 
 typedef struct thk_srt thk_srt;

@@ -9,7 +9,8 @@ typedef struct thk_heap thk_heap;
 
 /// `options` is text such as "max-heap=256M, conservative", or null. THUNKERY_OPTIONS goes on top.
 thk_heap* thk_heap_create(const char* options) THK_LINK(thk_heap_create);
-/// After its mutators, and every root but stable pointers. Like each `destroy`, it ignores null.
+/// Its memory stays while it has a mutator, or a root other than a stable pointer. Like each
+/// `destroy`, it ignores null.
 void thk_heap_destroy(thk_heap* heap);
 
 /// Attaches this thread, which from now on holds up other threads' collections until it reaches a

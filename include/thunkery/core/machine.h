@@ -5,6 +5,7 @@
 //
 //   0                          not started
 //   the address of a stack     a blackhole: that stack is evaluating it
+//   that plus THK_AWAITED      the same, and whoever changes the state must wake its waiters
 //   an evaluated value         its result
 //   a pointer with no tag      whatever that closure gives
 #pragma once
@@ -13,6 +14,8 @@
 #include "thunkery/core/stack.h"
 
 THK_BEGIN_DECLARATIONS
+
+enum { THK_AWAITED = 8 };
 
 THK_INLINE thk_step thk_step_to(thk_code* code, thk_value value) {
   const thk_step step = {code, value};
@@ -29,7 +32,7 @@ THK_INLINE const thk_value* thk_thunk_state(thk_value thunk) {
 }
 
 THK_COLD thk_value thk_peek_slowly(thk_value thunk) THK_NOEXCEPT THK_LINK(thk_peek_slowly);
-void thk_update_old(thk_value thunk, thk_value state) THK_NOEXCEPT THK_LINK(thk_update_old);
+void thk_update_slowly(thk_value thunk, thk_value state) THK_NOEXCEPT THK_LINK(thk_update_slowly);
 
 /// Evaluates as far as it can without running code. The result has a tag unless it is a thunk
 /// that has no value yet.
@@ -43,11 +46,14 @@ THK_INLINE thk_value thk_peek(thk_value value) {
   return state.bits == 0 ? value : thk_peek_slowly(value);
 }
 
+/// Gives a blackhole a new state.
 THK_INLINE void thk_update(thk_value thunk, thk_value state) {
-  if (THK_LIKELY(*thk_block_state(thunk.bits) == THK_BLOCK_YOUNG)) {
+  const thk_word blackhole = __atomic_load_n(thk_words_at(thunk.bits) + 1, __ATOMIC_RELAXED);
+  if (THK_LIKELY(*thk_block_state(thunk.bits) == THK_BLOCK_YOUNG &&
+                 (blackhole & THK_AWAITED) == 0)) {
     thk_publish(thk_thunk_state(thunk), state);
   } else {
-    thk_update_old(thunk, state);
+    thk_update_slowly(thunk, state);
   }
 }
 
@@ -90,12 +96,29 @@ THK_INLINE void thk_clear_fields(thk_value thunk, size_t payload_words, uint32_t
   }
 }
 
+/// Moves the fields of a thunk that has just been claimed into the step's inputs.
+THK_INLINE void thk_take_fields(thk_mutator* mutator, thk_value thunk, size_t payload_words,
+                                uint32_t pointer_mask) {
+  thk_step_inputs* const inputs = mutator->inputs;
+  inputs->value = thunk;
+  inputs->taken = THK_TOOK_A_THUNK;
+  for (size_t word = 1; word < payload_words; ++word) {
+    if ((pointer_mask >> word & 1U) != 0)
+      ((volatile thk_step_inputs*)inputs)->words[word] = thk_words_at(thunk.bits)[1 + word];
+  }
+  thk_clear_fields(thunk, payload_words, pointer_mask);
+}
+
 /// Hands a thunk from its hand-written code to the value, not yet evaluated, that the code gave.
 thk_step thk_hand_over(thk_mutator* mutator, thk_value thunk, thk_value value) THK_NOEXCEPT
     THK_LINK(thk_hand_over);
 
-/// Ends a hand-written thunk, whose restart frame has just been popped.
-THK_INLINE thk_step thk_finish_thunk(thk_mutator* mutator, thk_value thunk, thk_value value) {
+/// Ends a hand-written thunk. Requires that its restart frame is on top.
+THK_INLINE thk_step thk_finish_thunk(thk_mutator* mutator, thk_value value, size_t payload_words,
+                                     uint32_t pointer_mask) {
+  const thk_value thunk = thk_from_bits(thk_words_at(mutator->sp)[1]);
+  mutator->sp += THK_VALUE_FRAME_BYTES;
+  thk_clear_fields(thunk, payload_words, pointer_mask);
   if (!thk_is_evaluated(value)) return thk_hand_over(mutator, thunk, value);
   thk_update(thunk, value);
   return thk_return_step(mutator, value);
@@ -116,9 +139,23 @@ THK_INLINE thk_step thk_dispatch(thk_value function, size_t count) {
   return thk_step_to(thk_entry(thk_own.arguments_frame), function);
 }
 
-/// Code often steps to itself, in a loop or a run of like frames. That skips the trampoline.
-THK_INLINE bool thk_may_loop(const thk_mutator* mutator) {
-  return thk_load_relaxed(&mutator->trap) == 0;
+/// Starts the record of a step's inputs. The trampoline does this before each step.
+THK_INLINE void thk_begin_step(thk_mutator* mutator, thk_value value) {
+  thk_step_inputs* const inputs = mutator->inputs;
+  inputs->value = value;
+  inputs->sp = mutator->sp;
+  inputs->taken = 0;
+}
+
+/// Code often steps to itself, in a loop or a run of like frames. If this is true, the code of a
+/// `kind` of table may take that step without returning to the trampoline.
+THK_INLINE bool thk_try_to_loop(thk_mutator* mutator, int kind, thk_code* code, thk_value value) {
+  if (thk_load_relaxed(&mutator->trap) != 0) return false;
+  // Claiming a thunk starts the record afresh.
+  if (kind == THK_KIND_THUNK) return true;
+  mutator->inputs->code = code;
+  thk_begin_step(mutator, value);
+  return true;
 }
 
 THK_END_DECLARATIONS

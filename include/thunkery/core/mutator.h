@@ -12,6 +12,29 @@ typedef struct thk_kept {
   const struct thk_kept* outer;
 } thk_kept;
 
+/// The longest frame, in words, that thk_step_inputs has room for.
+enum { THK_INPUT_WORDS = 34 };
+
+/// What the running step was given, so that it can start again if an asynchronous exception cuts it
+/// short. See Note [Restarting a step] in gc/stacks/step_inputs.hpp.
+typedef struct thk_step_inputs {
+  thk_code* code;
+  thk_value value;
+  /// The top of the stack when the step began.
+  uintptr_t sp;
+  /// The address of the frame that the step popped.
+  uintptr_t popped;
+  /// 0 if the step has taken nothing, THK_TOOK_A_THUNK, or the bytes of the frame that it popped.
+  /// A pop shifts what was here into the high half, which then says that the copy is incomplete.
+  uint32_t taken;
+  /// A copy of that frame, or of the thunk's fields that hold values.
+  thk_word words[THK_INPUT_WORDS];  // NOLINT(modernize-avoid-c-arrays)
+} thk_step_inputs;
+
+enum { THK_TOOK_A_THUNK = 1, THK_TAKEN_SHIFT = 16 };
+
+struct thk_library_frames;
+
 struct thk_mutator {
   /// The next free byte of the allocation area.
   uintptr_t hp;
@@ -44,6 +67,11 @@ struct thk_mutator {
   thk_atomic limit_mask;
   /// Set by that code while the register holds the limit.
   thk_atomic in_managed_code;
+
+  /// Those of the innermost call of the trampoline.
+  thk_step_inputs* inputs;
+  /// The parts of the native stack that a conservative scan leaves out, innermost first.
+  struct thk_library_frames* library_frames;
 };
 
 enum {

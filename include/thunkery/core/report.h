@@ -21,8 +21,9 @@ typedef struct thk_collection_report {
 
   /// Since the heap was made.
   uint64_t start_ns;
-  /// Before the start, waiting for the other threads to stop.
+  /// The first part of the pause, spent waiting for the other threads to stop.
   uint64_t stopping_ns;
+  /// All of it, from asking them to stop to having given memory back to the system.
   uint64_t pause_ns;
 
   /// Since the collection before.

@@ -24,9 +24,24 @@ THK_INLINE bool thk_top_frame_is(const thk_mutator* mutator, thk_info info) {
   return thk_info_at(mutator->sp).header == info.header;
 }
 
-/// Pops the top frame, which stays readable until the next push or safe point.
+THK_COLD void thk_save_long_frame(thk_mutator* mutator, uintptr_t frame, size_t bytes) THK_NOEXCEPT
+    THK_LINK(thk_save_long_frame);
+
+/// Pops the top frame, which stays readable until the next push or safe point. The step's inputs
+/// keep a copy of it.
 THK_INLINE uintptr_t thk_raise_sp(thk_mutator* mutator, size_t bytes) {
   const uintptr_t top = mutator->sp;
+  thk_step_inputs* const inputs = mutator->inputs;
+  inputs->popped = top;
+  inputs->taken = inputs->taken << THK_TAKEN_SHIFT | (uint32_t)bytes;
+  if (THK_LIKELY(bytes <= sizeof inputs->words)) {
+    // The stores are volatile so that the compiler does not copy through a vector register, whose
+    // load would have to wait for the separate stores that pushed the frame.
+    for (size_t i = 0; i < bytes / THK_WORD_SIZE; ++i)
+      ((volatile thk_step_inputs*)inputs)->words[i] = thk_words_at(top)[i];
+  } else {
+    thk_save_long_frame(mutator, top, bytes);
+  }
   mutator->sp = top + bytes;
   __builtin_prefetch(thk_words_at(top + THK_PREFETCH_DISTANCE));
   return top;

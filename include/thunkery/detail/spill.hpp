@@ -9,6 +9,7 @@
 #include <span>
 #include <type_traits>
 
+#include "thunkery/detail/library_frames.hpp"
 #include "thunkery/detail/table_of.hpp"
 #include "thunkery/mutator.hpp"
 
@@ -54,7 +55,9 @@ struct Reload {
 
 /// Makes a slow path of a function that takes the last `Count` spilled values as its arguments.
 template <auto Function, std::size_t Count, class... Parameters>
-auto with_kept(Mutator& mutator, std::span<Value> spilled, Parameters... parameters) {
+[[gnu::noinline]] auto with_kept(Mutator& mutator, std::span<Value> spilled,
+                                 Parameters... parameters) {
+  const LibraryEntry entry{mutator.registers()};
   const KeepAlive keep{mutator.registers(), spilled};
   return Function(mutator, spilled.last(Count), parameters...);
 }
