@@ -40,6 +40,7 @@ set(suite_sources
   gc/conservative_test.cpp
   gc/generations_test.cpp
   gc/laziness_test.cpp
+  gc/lifetime_test.cpp
   gc/major_test.cpp
   gc/max_heap_test.cpp
   gc/options_test.cpp
@@ -55,6 +56,7 @@ set(suite_sources
   machine/continuation_test.cpp
   machine/exception_test.cpp
   machine/function_test.cpp
+  machine/restart_test.cpp
   machine/thunk_test.cpp
   model/model_test.cpp
   profiling/output_file_test.cpp
@@ -70,6 +72,8 @@ set(suite_sources
   threads/races_test.cpp
   threads/register_limit_test.cpp
   threads/signal_test.cpp
+  threads/two_heaps_test.cpp
+  threads/waiting_test.cpp
   verify/campaign_test.cpp
   verify/inspect_test.cpp
   verify/invariant_test.cpp
@@ -83,7 +87,8 @@ set(suite_sources
   weak/finalizer_test.cpp
   weak/identity_test.cpp
   weak/resource_test.cpp
-  weak/stable_pointer_test.cpp)
+  weak/stable_pointer_test.cpp
+  weak/waiting_finalizer_test.cpp)
 
 # One suite, built for each variant.
 foreach(variant IN LISTS THUNKERY_VARIANTS)

@@ -105,6 +105,15 @@ thk_status thk_stack_status(thk_value stack) {
   return safe_point_from_c<thk_step>(mutator, [&] { return suspend(from_c(mutator), value); });
 }
 
+[[gnu::noinline]] thk_step thk_yield_to(thk_mutator* mutator, thk_value stack, thk_value value) {
+  return safe_point_from_c<thk_step>(
+      mutator, [&] { return yield_to(from_c(mutator), checked<Stack>(stack), value); });
+}
+
+[[gnu::noinline]] thk_step thk_yield(thk_mutator* mutator, thk_value value) {
+  return safe_point_from_c<thk_step>(mutator, [&] { return yield(from_c(mutator), value); });
+}
+
 [[gnu::noinline]] thk_step thk_raise_in(thk_mutator* mutator, thk_value stack,
                                         thk_value exception) {
   return safe_point_from_c<thk_step>(

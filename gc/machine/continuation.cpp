@@ -62,9 +62,15 @@ StackStatus status(Ref<Stack> stack) {
 THUNKERY_ENTRY(detail::SwitchFrame, mutator, value) {
   const auto request = pop<detail::SwitchFrame>(mutator);
   gc::Machine& machine = mutator.core().machine();
-  machine.switch_to(request.target ? machine.take_for_running(request.target)
-                                   : home_to_suspend_to(machine));
-  if (request.raises) return machine.raise(value, gc::Timing::asynchronous);
+  StackCore& target =
+      request.target ? machine.take_for_running(request.target) : home_to_suspend_to(machine);
+  if (request.how == detail::Switch::yield) {
+    // It fits where the larger frame has just been popped from.
+    using Reenter = detail::FrameAccess<gc::ReenterFrame>;
+    Reenter::write(mutator.registers().sp -= Reenter::bytes, Value{});
+  }
+  machine.switch_to(target);
+  if (request.how == detail::Switch::raise) return machine.raise(value, gc::Timing::asynchronous);
   return return_value(mutator, value);
 }
 

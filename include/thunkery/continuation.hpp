@@ -31,10 +31,12 @@ StackStatus status(Ref<Stack> stack);
 
 namespace detail {
 
+enum class Switch : std::uint8_t { await_value, raise, yield };
+
 /// Returning to it switches to its target. An immediate stands for the stack of the current run().
 struct SwitchFrame : Frame {
   Ref<Stack> target;
-  bool raises;
+  Switch how;
   static Code entry;
 };
 
@@ -45,10 +47,10 @@ Value resume_stack(Mutator& mutator, std::span<Value> stack_and_value);
 
 // The switch is a step of its own, so that the caller's roots end on the stack that they began on.
 [[gnu::always_inline]] inline Step switch_step(auto& site, Ref<Stack> target, Value value,
-                                               bool raises) {
+                                               Switch how) {
   using Access = FrameAccess<SwitchFrame>;
   const Address top = claim_frame(safe_point(site), Access::bytes, target, value);
-  Access::write(top, target, raises);
+  Access::write(top, target, how);
   return {info_of<SwitchFrame>().entry(), value};
 }
 
@@ -65,25 +67,35 @@ Ref<Stack> current_stack(Site auto&& site) {
   return detail::call_keeping<detail::running_stack>(site, std::array<Value, 0>{});
 }
 
-// The three steps below suspend the running stack. Making one is a safe point. The step throws
+// The steps below suspend the running stack. Making one is a safe point. The step throws
 // std::logic_error if its target is not suspended, or is waiting inside a native call other than
 // the innermost run(), force(), apply() or resume().
 
 /// The step that returns `value` to the top frame of `target`.
 [[gnu::always_inline]] inline Step switch_to(Site auto&& site, Ref<Stack> target, Value value) {
   if (!target) detail::throw_no_stack();
-  return detail::switch_step(site, target, value, false);
+  return detail::switch_step(site, target, value, detail::Switch::await_value);
 }
 
 /// The step that returns `value` to the stack on which the innermost native call began.
 [[gnu::always_inline]] inline Step suspend(Site auto&& site, Value value) {
-  return detail::switch_step(site, {}, value, false);
+  return detail::switch_step(site, {}, value, detail::Switch::await_value);
+}
+
+/// These two are switch_to() and suspend() for a stack that needs no value in return. Its top frame
+/// is given the immediate 0, and its thunks can go on even if it is never resumed.
+[[gnu::always_inline]] inline Step yield_to(Site auto&& site, Ref<Stack> target, Value value) {
+  if (!target) detail::throw_no_stack();
+  return detail::switch_step(site, target, value, detail::Switch::yield);
+}
+[[gnu::always_inline]] inline Step yield(Site auto&& site, Value value) {
+  return detail::switch_step(site, {}, value, detail::Switch::yield);
 }
 
 /// The step that raises `exception` in `target`, asynchronously.
 [[gnu::always_inline]] inline Step raise_in(Site auto&& site, Ref<Stack> target, Value exception) {
   if (!target) detail::throw_no_stack();
-  return detail::switch_step(site, target, exception, true);
+  return detail::switch_step(site, target, exception, detail::Switch::raise);
 }
 
 /// From hand-written code: runs `stack` until it suspends or finishes, and gives the value.

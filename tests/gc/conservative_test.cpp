@@ -102,7 +102,7 @@ TEST_F(AmbiguousRootTest, AThunkStaysEvenOnceItHasItsValue) {
 TEST_F(AmbiguousRootTest, ABlackholeKeepsTheFramesOfAnAbandonedStack) {
   const Value thunk = stepping([&](Value /*held*/) {
     push_then([&](Value /*returned*/, Value held) { return give(held); }, cons(7));
-    return suspend(mutator, Value{});
+    return yield(mutator, Value{});
   });
   words[0] = thunk.bits();
   resume(mutator, stack([&](Value value) { return evaluate(mutator, value); }), thunk);

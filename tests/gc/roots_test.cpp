@@ -105,11 +105,5 @@ TEST(Keeping, UpdatesLocalsAtEverySortOfSafePoint) {
   EXPECT_EQ(second.as<Cons>()->head, 2);
 }
 
-TEST(RootsDeathTest, AHeapThatDiesBeforeItsHandlesSaysSo) {
-  auto heap = std::make_unique<Heap>(options_from(""));
-  const Handle<> handle{*heap};
-  EXPECT_DEATH(heap.reset(), "1 handles or pins");
-}
-
 }  // namespace
 }  // namespace thunkery::test

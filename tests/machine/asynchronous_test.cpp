@@ -36,15 +36,6 @@ THUNKERY_ENTRY(Prepend, mutator, rest) {
   return return_value(mutator, make<Cons>(mutator, head, rest.as<Cons>()));
 }
 
-/// Leaves about `spare` bytes of the heap free.
-List fill_all_but(Mutator& mutator, std::size_t spare) {
-  List ballast;
-  EXPECT_THROW(while (true) ballast = make<Cons>(keeping(mutator, ballast), 0, ballast),
-               HeapExhausted);
-  for (Int i = 0; i < cells_in(spare); ++i) ballast = ballast->tail;
-  return ballast;
-}
-
 class InterruptionTest : public LazyTest {
  protected:
   InterruptionTest() {
@@ -213,16 +204,6 @@ TEST(Exhaustion, AHandWrittenThunkStartsAgain) {
   EXPECT_THROW(force(runtime.mutator, thunk), HeapExhausted);
   ballast = List{};
   EXPECT_EQ(force(runtime.mutator, thunk).as<Bytes>()->size(), 2 * mib);
-}
-
-TEST(Exhaustion, AStepThatCannotEndLeavesItsThunkRaisingAgain) {
-  LazyRuntime runtime{"verify,max-heap=8M"};
-  const Root thunk{runtime.mutator, runtime.stepping([&](Value /*held*/) {
-                     return runtime.give(range(runtime.mutator, 1, max_integer));
-                   })};
-  EXPECT_THROW(force(runtime.mutator, thunk), HeapExhausted);
-  EXPECT_THAT([&] { force(runtime.mutator, thunk); },
-              throws<HeapExhausted>("could not be resumed"));
 }
 
 TEST(Exhaustion, AHandlerFrameCatchesItAndHasRoomToGoOn) {

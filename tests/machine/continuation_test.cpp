@@ -41,7 +41,7 @@ class ContinuationTest : public LazyTest {
   Value pausing() {
     return successors(10, stepping([&](Value /*held*/) {
                         ++evaluations;
-                        return suspend(mutator, Value{});
+                        return yield(mutator, Value{});
                       }));
   }
   /// A stack that has been run until `thunk` suspended it.
@@ -183,7 +183,7 @@ TEST_P(ContinuationTest, AnAbandonedFrameThatIsShortenedToAYoungValueIsScannedAg
 TEST(Continuation, WaitingForAnUnreachableStackEnds) {
   LazyRuntime runtime;
   const Root thunk{runtime.mutator,
-                   runtime.stepping([&](Value held) { return suspend(runtime.mutator, held); })};
+                   runtime.stepping([&](Value held) { return yield(runtime.mutator, held); })};
   const Ref<Stack> owner =
       runtime.stack([&](Value value) { return evaluate(runtime.mutator, value); });
   resume(runtime.mutator, owner, thunk);
@@ -265,7 +265,7 @@ TEST(Continuation, AChainOfAbandonedOnesIsTracedInLinearTime) {
                 return evaluate(mutator, runtime.successors(1, held));
               },
               earlier);
-          return suspend(mutator, Value{});
+          return yield(mutator, Value{});
         },
         head);
     const Ref<Stack> owner = make_stack(mutator, start);

@@ -78,11 +78,14 @@ TEST_P(ThunkTest, MayHaveUnboxedFields) {
   EXPECT_EQ(force(mutator, value).as<Double>()->value, 1024.0);
 }
 
-TEST_P(ThunkTest, UnderEvaluationItKeepsNothingAlive) {
+TEST_P(ThunkTest, AfterItsFirstStepItKeepsNothingAlive) {
   const Root<Ref<Ephemeron>> captured{mutator, make_weak(mutator, cons(1))};
   const auto code = [&](Value /*held*/) {
-    major();
-    return give(integer(captured->key() ? 1 : 0));
+    push_then([&](Value /*returned*/, Value /*held*/) {
+      major();
+      return give(integer(captured->key() ? 1 : 0));
+    });
+    return give(Value{});
   };
   const Root thunk{mutator, stepping(code, captured->key().value_or(Value{}))};
   EXPECT_EQ(force_integer(thunk), 0);

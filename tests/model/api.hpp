@@ -167,6 +167,13 @@ class Api {
   [[nodiscard]] Step suspend(Value value) const {
     return in_c_ ? unless_failed(thk_suspend(c_, value)) : thunkery::suspend(cpp_, value);
   }
+  [[nodiscard]] Step yield(Value value) const {
+    return in_c_ ? unless_failed(thk_yield(c_, value)) : thunkery::yield(cpp_, value);
+  }
+  [[nodiscard]] Step yield_to(Value stack, Value value) const {
+    if (!in_c_) return thunkery::yield_to(cpp_, stack.as<Stack>(), value);
+    return unless_failed(thk_yield_to(c_, stack, value));
+  }
   [[nodiscard]] Step raise_in(Value stack, Value value) const {
     if (!in_c_) return thunkery::raise_in(cpp_, stack.as<Stack>(), value);
     return unless_failed(thk_raise_in(c_, stack, value));

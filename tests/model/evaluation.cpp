@@ -86,7 +86,7 @@ Step RandomMutator::continue_thunk(Value target) {
 
 Step RandomMutator::suspend_then_evaluate(Value target) {
   push<ThenEvaluate>(mutator_, target);
-  return api().suspend(Value{});
+  return api().yield(Value{});
 }
 
 Value RandomMutator::compute_thunk(Value target) {
@@ -108,13 +108,46 @@ void RandomMutator::force_one() {
   keep({value, both.model});
 }
 
+/// A step of a thunk, a frame or a function is interrupted in a nested call, and so is cut short.
+void RandomMutator::restart_a_step() {
+  // An interrupt would wait for the outer step to end, or for the end of the mask.
+  if (nesting_ != 0) return;
+  const Root given{mutator_, any_value().settled().real};
+  int starts = 0;
+  Root seen{mutator_};
+  const Script interrupted = [&](Value input) {
+    seen = input;
+    push_deliveries(below(3));
+    stir();
+    if (++starts > 1) return api().return_value(seen);
+    seen = Value{};
+    api().run([&] { return interrupt_by_throwing(), api().return_value(Value{}); });
+    throw std::runtime_error{"an interrupt did not end a nested call"};
+  };
+  const std::size_t kind = below(3);
+  const Script first = [&](Value /*ignored*/) {
+    if (kind == 0) return api().evaluate(make<ScriptedThunk>(mutator_, &interrupted, given));
+    if (kind == 1) {
+      push<ScriptedFrame>(mutator_, &interrupted);
+      return api().return_value(given);
+    }
+    const Value function = make<ScriptedFunction>(mutator_, &interrupted);
+    return call(mutator_, function, given.get());
+  };
+  const Root thunk{mutator_, make<ScriptedThunk>(mutator_, &first, Value{})};
+  require_thrown<Interruption>([&] { return api().force(thunk); }, "an interrupt was lost");
+  stir();
+  const Value value = api().force(thunk);
+  require(value == given && starts == 2, "a step that started again had other inputs");
+}
+
 void RandomMutator::force_a_loop() {
   Root thunk{mutator_};
   const Script itself = [&](Value /*ignored*/) {
     push_deliveries(below(3));
     return api().evaluate(thunk);
   };
-  thunk = make<ScriptedThunk>(mutator_, &itself);
+  thunk = make<ScriptedThunk>(mutator_, &itself, Value{});
   require_thrown<LoopError>([&] { return api().run([&] { return enter(thunk); }); },
                             "a thunk had its own value");
   stir();

@@ -95,6 +95,7 @@ void RandomMutator::step() {
       {80, keeping(&Self::allocate_thunk)},
       {50, keeping(&Self::allocate_selector)},
       {70, &Self::force_one},
+      {6, &Self::restart_a_step},
       {2, &Self::force_a_loop},
       {60, &Self::apply_one},
       {40, &Self::use_a_stack},

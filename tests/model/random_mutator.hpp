@@ -131,6 +131,7 @@ class RandomMutator {
   Both allocate_selector();
   Step suspend_then_evaluate(Value target);
   void force_one();
+  void restart_a_step();
   void force_a_loop();
 
   // In frames.cpp.

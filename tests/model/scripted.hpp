@@ -12,7 +12,8 @@ using Script = std::function<Step(Value)>;
 
 struct ScriptedThunk : Thunk {
   const Script* script;
-  Step compute(Mutator& /*mutator*/) const { return (*script)(Value{}); }
+  Value held;
+  Step compute(Mutator& /*mutator*/) const { return (*script)(held); }
   static Code entry;
 };
 

@@ -124,12 +124,14 @@ void RandomMutator::end_runner(Value stack, Value baton) {
 /// Forces a thunk that a suspended stack is evaluating.
 void RandomMutator::wait_for_a_thunk() {
   const Root target{mutator_, any_value().settled().real};
+  const bool awaits_its_value = one_in(4);
   const Script pause = [&](Value /*ignored*/) {
+    if (awaits_its_value) return api().suspend(Value{});
     push_deliveries(below(4));
     return suspend_then_evaluate(target);
   };
   const Script start = [&](Value argument) { return api().evaluate(argument); };
-  const Root thunk{mutator_, make<ScriptedThunk>(mutator_, &pause)};
+  const Root thunk{mutator_, make<ScriptedThunk>(mutator_, &pause, Value{})};
   const Root owner{mutator_, api().make_stack(make<ScriptedFunction>(mutator_, &start))};
   require(api().resume(owner, thunk) == Value{}, "a thunk did not suspend its stack");
   stir();
@@ -142,11 +144,15 @@ void RandomMutator::wait_for_a_thunk() {
     require(waited_for == owner, "the wait handler was given another stack");
     ++waits;
     stir();
-    return api().switch_to(owner, Value{});
+    return one_in(2) ? api().switch_to(owner, target) : api().yield_to(owner, target);
   };
   const auto waiting = wait_by(mutator_, handler, in_c());
   const bool is_dropped = one_in(3);
   if (is_dropped) api().drop(owner);
+  if (is_dropped && awaits_its_value) {
+    return require_thrown<AbandonedError>([&] { return api().force(thunk); },
+                                          "a thunk was given a value that nobody sent");
+  }
   const Value value = api().force(thunk);
   require(value == target && peek(thunk) == target,
           "a thunk that was waited for has another value");

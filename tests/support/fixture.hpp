@@ -61,6 +61,14 @@ inline Int fill_heap(Mutator& mutator, List& list) {
   }
 }
 
+/// A list that leaves about `spare` bytes of the heap free.
+inline List fill_all_but(Mutator& mutator, std::size_t spare) {
+  List ballast;
+  fill_heap(mutator, ballast);
+  for (std::size_t freed = 0; freed < spare; freed += cons_bytes) ballast = ballast->tail;
+  return ballast;
+}
+
 inline Options options_from(std::string_view text) {
   return Options{.use_environment = false}.with(text);
 }

@@ -108,7 +108,7 @@ class RingTest : public RaceTest {
 };
 
 TEST_F(RingTest, WaitsThroughAnAbandonedStackAreNoLoop) {
-  inner_script = [](Mutator& own) { return suspend(own, Value{}); };
+  inner_script = [](Mutator& own) { return yield(own, Value{}); };
   const auto abandon_then_wait = [&](Mutator& own) {
     const Ref<Stack> stack = make_stack(own, make<Evaluate>(own));
     resume(own, stack, inner);

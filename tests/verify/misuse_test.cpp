@@ -41,7 +41,7 @@ TEST_F(MisuseTest, UseInForeignCall) {
 TEST(MisuseDeathTest, WithoutVerifyAUseInAForeignCallIsFatalIfASlowPathSeesIt) {
   Runtime runtime{""};
   EXPECT_DEATH(foreign_call(runtime.mutator, [&] { runtime.minor(); }),
-               "a collection was made with a mutator that is in a ForeignCall");
+               "a collection was made with a mutator that is in a foreign call");
 }
 
 TEST_F(MisuseTest, FreedStablePointer) {

@@ -19,6 +19,9 @@ thk_value thk_resume(thk_mutator* mutator, thk_value stack, thk_value value);
 // Steps that suspend the running stack. Making one is a safe point.
 thk_step thk_switch_to(thk_mutator* mutator, thk_value stack, thk_value value);
 thk_step thk_suspend(thk_mutator* mutator, thk_value value);
+/// The same two for a stack that needs no value in return, so that its thunks can go on without it.
+thk_step thk_yield_to(thk_mutator* mutator, thk_value stack, thk_value value);
+thk_step thk_yield(thk_mutator* mutator, thk_value value);
 thk_step thk_raise_in(thk_mutator* mutator, thk_value stack, thk_value exception);
 
 /// Finishes a suspended stack without running it.
