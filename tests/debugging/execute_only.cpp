@@ -1,6 +1,7 @@
 // Preloaded into the program that THUNKERY_EXECUTE_ONLY names, this makes the code of all its
-// objects execute-only. On x86-64 that takes protection keys. Valgrind has none, so there a read of
-// code is reported where it would have faulted.
+// objects execute-only. On x86-64 that takes protection keys. Under Valgrind the pages stay
+// readable, because Valgrind reads code to translate it, and Memcheck is told to report each read
+// that would have faulted.
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -34,8 +35,11 @@ int hide_code_of(dl_phdr_info* object, std::size_t /*size*/, void* /*data*/) {
     if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     auto* const code = reinterpret_cast<void*>(object->dlpi_addr + segment.p_vaddr);
-    if (mprotect(code, segment.p_memsz, PROT_EXEC) != 0) std::abort();
-    VALGRIND_MAKE_MEM_NOACCESS(code, segment.p_memsz);
+    if (RUNNING_ON_VALGRIND != 0) {
+      VALGRIND_MAKE_MEM_NOACCESS(code, segment.p_memsz);
+    } else if (mprotect(code, segment.p_memsz, PROT_EXEC) != 0) {
+      std::abort();
+    }
     if (can_read(code)) return 1;
   }
   return 0;
