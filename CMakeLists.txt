@@ -5,7 +5,7 @@ project(thunkery VERSION 0.1.0 DESCRIPTION "A garbage-collected heap for functio
 option(THUNKERY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(THUNKERY_PROGRAMS "Build the benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
 option(THUNKERY_INSTALL "Build every library, and offer to install them" ${PROJECT_IS_TOP_LEVEL})
-option(THUNKERY_LIBUNWIND "Take backtraces with libunwind, not with the C library" ON)
+option(THUNKERY_LIBUNWIND "Take backtraces with libunwind if it is installed" ON)
 option(THUNKERY_PEERS "Offer targets for the C++ benchmark peers" OFF)
 set(THUNKERY_VARIANTS default separate odd compact CACHE STRING "The variants to offer and test")
 

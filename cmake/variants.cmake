@@ -6,6 +6,7 @@ find_package(nlohmann_json REQUIRED)
 find_path(THUNKERY_PROTOZERO protozero/pbf_writer.hpp REQUIRED)
 find_library(THUNKERY_GMP gmp)
 find_path(THUNKERY_GMP_HEADERS gmp.h)
+include(${CMAKE_CURRENT_LIST_DIR}/optional.cmake)
 
 include(${CMAKE_CURRENT_LIST_DIR}/sources.cmake)
 # The tracing loop is compiled alone, so that what else there is cannot change how it is inlined.
@@ -17,8 +18,10 @@ list(TRANSFORM THUNKERY_ABSEIL PREPEND absl:: OUTPUT_VARIABLE THUNKERY_DEPENDENC
 # mimalloc exports malloc and operator new, and libunwind the functions that throw exceptions.
 # The toolchain's libraries are named ahead of them so that the host keeps its own.
 set(THUNKERY_HOST_FIRST -Wl,-lstdc++,-lm,-lgcc_s,-lc)
-list(APPEND THUNKERY_DEPENDENCIES Threads::Threads ${THUNKERY_HOST_FIRST} mimalloc
-  $<$<BOOL:${THUNKERY_LIBUNWIND}>:unwind>)
+list(APPEND THUNKERY_DEPENDENCIES Threads::Threads ${THUNKERY_HOST_FIRST} mimalloc)
+if(THUNKERY_USES_LIBUNWIND)
+  list(APPEND THUNKERY_DEPENDENCIES unwind)
+endif()
 
 # What a variant's targets and programs add to their names: nothing, or "-odd" and so on.
 function(thunkery_variant_suffix variant result)
@@ -94,9 +97,7 @@ function(thunkery_add_variant variant)
     SOURCES ${THUNKERY_SOURCES} LIBRARIES ${THUNKERY_DEPENDENCIES})
   target_link_libraries(${library}-objects PRIVATE nlohmann_json::nlohmann_json)
   target_include_directories(${library}-objects SYSTEM PRIVATE ${THUNKERY_PROTOZERO})
-  if(THUNKERY_LIBUNWIND)
-    target_compile_definitions(${library}-objects PRIVATE THUNKERY_LIBUNWIND)
-  endif()
+  target_compile_definitions(${library}-objects PRIVATE ${THUNKERY_OPTIONAL_DEFINITIONS})
   thunkery_generate_abi(${variant})
   add_dependencies(${library} thunkery-abi-${variant})
   add_dependencies(${library}-shared thunkery-abi-${variant})

@@ -55,7 +55,7 @@ class ClientTest(unittest.TestCase):
         build = Path(tempfile.mkdtemp(dir=WORK))
         run("cmake", "-G", "Ninja", "-S", WORK / "client", "-B", build, *settings,
             f"-DC_LIBRARIES={';'.join(c_libraries)}", f"-DCXX_LIBRARIES={';'.join(cpp_libraries)}")
-        run("cmake", "--build", build, "--parallel", str(os.cpu_count()))
+        run("cmake", "--build", build)
         for language, libraries in ("c", c_libraries), ("cpp", cpp_libraries):
             for library in libraries:
                 with self.subTest(language=language, library=library):
@@ -107,6 +107,12 @@ class Installed(ClientTest):
             with self.subTest(source), self.assertRaisesRegex(AssertionError,
                                                               f"undefined.*{missing}"):
                 self.compile_with_pkg_config(PREFIX, compiler, source, "-DTHUNKERY_ODD", "-O0")
+
+    def test_clients_are_given_libunwind_only_if_the_library_calls_it(self):
+        folder = library_folder(PREFIX)
+        calls_it = "unw_backtrace" in run("nm", "--undefined-only", folder / "libthunkery.a")
+        for name in "pkgconfig/thunkery.pc", "cmake/thunkery/thunkery-targets.cmake":
+            self.assertEqual("unwind" in (folder / name).read_text(), calls_it, name)
 
     def test_each_variant_has_its_offsets_as_json(self):
         for variant in SUFFIXES:
