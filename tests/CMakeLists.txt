@@ -3,7 +3,11 @@ find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
+# `./dev test` builds `library-tests`, and runs the tests that have the label `library`. Those need
+# only the library's dependencies, GoogleTest and Python. `tests` builds all that any test needs.
+add_custom_target(library-tests)
 add_custom_target(tests)
+add_dependencies(tests library-tests)
 string(REGEX MATCH -fsanitize sanitized "${CMAKE_CXX_FLAGS}")
 
 function(add_embedding name source library)
@@ -18,7 +22,39 @@ function(expect_output name pattern)
     PASS_REGULAR_EXPRESSION "${pattern}" ENVIRONMENT THUNKERY_OPTIONS=)
 endfunction()
 
-add_subdirectory(model)
+# Adds a test NAME that is skipped, in place of those that need the TOOL that is missing.
+function(skip_for_lack_of tool name)
+  add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/lacks ${tool})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+# Skips the rest of the calling folder, as a test NAME, unless each program after NAME is installed.
+macro(require_programs name)
+  foreach(program ${ARGN})
+    unset(program_path)
+    find_program(program_path ${program} NO_CACHE)
+    if(NOT program_path)
+      skip_for_lack_of(${program} ${name})
+      return()
+    endif()
+  endforeach()
+endmacro()
+
+# CTest does not give a folder's label to a test that sets its own WORKING_DIRECTORY.
+function(add_library_tests folder)
+  add_subdirectory(${folder})
+  set_property(DIRECTORY ${folder} PROPERTY LABELS library)
+endfunction()
+
+function(add_python_3_11_tests folder)
+  if(Python3_VERSION VERSION_LESS 3.11)
+    skip_for_lack_of("Python 3.11" ${folder})
+  else()
+    add_subdirectory(${folder})
+  endif()
+endfunction()
+
+add_library_tests(model)
 
 set(suite_sources
   c/closures_test.c
@@ -85,6 +121,13 @@ set(suite_sources
   weak/resource_test.cpp
   weak/stable_pointer_test.cpp)
 
+# The suite runs no other program, except in these tests.
+set(graphviz_tests *Graphviz*)
+find_program(THUNKERY_DOT dot NO_CACHE)
+if(NOT THUNKERY_DOT)
+  skip_for_lack_of(dot graphviz)
+endif()
+
 # One suite, built for each variant.
 foreach(variant IN LISTS THUNKERY_VARIANTS)
   thunkery_variant_suffix(${variant} suffix)
@@ -104,33 +147,42 @@ foreach(variant IN LISTS THUNKERY_VARIANTS)
     model${suffix} workloads${suffix} thunkery::big-integer${suffix} ${THUNKERY_GMP}
     absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::strings GTest::gmock_main
     nlohmann_json::nlohmann_json)
-  gtest_discover_tests(${suite} TEST_PREFIX ${variant}. DISCOVERY_MODE PRE_TEST
-    DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600 ENVIRONMENT THUNKERY_OPTIONS=)
-  add_dependencies(tests ${suite})
+  set(discovery TEST_PREFIX ${variant}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES TIMEOUT 600 ENVIRONMENT THUNKERY_OPTIONS=)
+  gtest_discover_tests(${suite} TEST_FILTER -${graphviz_tests} ${discovery} LABELS library)
+  if(THUNKERY_DOT)
+    gtest_discover_tests(${suite} TEST_FILTER ${graphviz_tests} ${discovery})
+  endif()
+  add_dependencies(library-tests ${suite})
 endforeach()
 set_source_files_properties(c/closures_test.c c/machine_test.c c/outside_test.c
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(default IN_LIST THUNKERY_VARIANTS)
-  add_subdirectory(soak)
+  add_library_tests(soak)
   add_subdirectory(fuzz)
 endif()
 
 # Sanitizers replace malloc and inflate memory, which the rest would only measure.
-if(THUNKERY_PROGRAMS AND NOT sanitized)
-  add_subdirectory(bench)
-  add_subdirectory(embedding)
-  add_subdirectory(debugging)
-  add_subdirectory(profiling)
-  add_subdirectory(protocols)
-  if(TARGET thunkery-ocamlrun)
-    add_subdirectory(ocamlrun)
-  endif()
-  add_subdirectory(lazy)
+if(NOT sanitized AND NOT CMAKE_CROSSCOMPILING AND default IN_LIST THUNKERY_VARIANTS)
+  add_library_tests(dev)
+  add_library_tests(embedding)
   add_test(NAME layers COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py)
   # A child can inherit the guard of a function's static half taken: see Lasting.
   add_test(NAME Fork.NoFunctionHasAGuardedStatic COMMAND ${CMAKE_NM} -C $<TARGET_FILE:thunkery::thunkery>)
   set_tests_properties(Fork.NoFunctionHasAGuardedStatic PROPERTIES
     PASS_REGULAR_EXPRESSION "guard variable for thunkery::"
     FAIL_REGULAR_EXPRESSION "guard variable for [^\n]*\\)::[a-z_]+\n")
+  set_tests_properties(layers Fork.NoFunctionHasAGuardedStatic PROPERTIES LABELS library)
+
+  if(THUNKERY_PROGRAMS)
+    add_python_3_11_tests(bench)
+    add_subdirectory(debugging)
+    add_python_3_11_tests(lazy)
+    add_python_3_11_tests(profiling)
+    add_subdirectory(protocols)
+    if(TARGET thunkery-ocamlrun)
+      add_python_3_11_tests(ocamlrun)
+    endif()
+  endif()
 endif()

@@ -1,61 +1,36 @@
 # Thunkery under other tools: the dynamic linker, gdb, AddressSanitizer and Valgrind.
 
-foreach(variant IN LISTS THUNKERY_VARIANTS)
-  thunkery_variant_suffix(${variant} suffix)
-  add_embedding(debuggee${suffix} debuggee.cpp thunkery::thunkery${suffix})
-  target_compile_options(debuggee${suffix} PRIVATE -g -O0)
-  add_dependencies(tests debuggee${suffix})
-  add_test(NAME ${variant}.gdb COMMAND
-    Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/gdb_test.py $<TARGET_FILE:debuggee${suffix}>)
-endforeach()
+find_program(THUNKERY_GDB gdb NO_CACHE)
+if(THUNKERY_GDB)
+  foreach(variant IN LISTS THUNKERY_VARIANTS)
+    thunkery_variant_suffix(${variant} suffix)
+    add_embedding(debuggee${suffix} debuggee.cpp thunkery::thunkery${suffix})
+    target_compile_options(debuggee${suffix} PRIVATE -g -O0)
+    add_dependencies(tests debuggee${suffix})
+    add_test(NAME ${variant}.gdb COMMAND
+      Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/gdb_test.py $<TARGET_FILE:debuggee${suffix}>)
+    set_tests_properties(${variant}.gdb PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+else()
+  skip_for_lack_of(gdb gdb)
+endif()
 
-add_embedding(stale-read stale_read.cpp thunkery::thunkery)
-add_embedding(stale-read-asan stale_read.cpp "thunkery::thunkery;-fsanitize=address")
+# A kernel that randomises 32 bits of an address can load a PIE where GCC 12's runtime keeps its heap.
+add_embedding(stale-read-asan stale_read.cpp "thunkery::thunkery;-fsanitize=address;-no-pie")
 target_compile_options(stale-read-asan PRIVATE -fsanitize=address)
-add_dependencies(tests stale-read stale-read-asan)
+add_dependencies(tests stale-read-asan)
+# Looking for leaks takes ptrace, which a container may forbid.
+set(asan ${CMAKE_COMMAND} -E env ASAN_OPTIONS=detect_leaks=0 $<TARGET_FILE:stale-read-asan>)
 foreach(place block hole)
-  expect_output(asan.sees-a-free-${place} "use-after-poison" stale-read-asan ${place})
-  expect_output(valgrind.sees-a-free-${place} "Invalid read" valgrind $<TARGET_FILE:stale-read> ${place})
+  expect_output(asan.sees-a-free-${place} "use-after-poison" ${asan} ${place})
 endforeach()
-expect_output(asan.sees-nothing-else "^read 1\n$" stale-read-asan none)
-expect_output(valgrind.sees-nothing-else "read 1\n.* 0 errors" valgrind $<TARGET_FILE:stale-read> none)
+expect_output(asan.sees-nothing-else "^read 1\n$" ${asan} none)
 
-# Execute-only code. Other targets' linkers put data in the same pages.
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND separate IN_LIST THUNKERY_VARIANTS)
-  add_library(execute-only MODULE execute_only.cpp)
-  target_compile_features(execute-only PRIVATE cxx_std_20)
-  add_dependencies(tests execute-only)
-
-  function(expect_when_execute_only name pattern program)
-    cmake_parse_arguments(PARSE_ARGV 3 given "" FILTER UNDER)
-    expect_output(${name} "code cannot be read.*${pattern}" ${CMAKE_COMMAND} -E env
-      LD_PRELOAD=$<TARGET_FILE:execute-only> THUNKERY_EXECUTE_ONLY=$<TARGET_FILE:${program}>
-      GTEST_FILTER=${given_FILTER} ${given_UNDER} $<TARGET_FILE:${program}>)
-    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: code stays readable")
-  endfunction()
-
-  set(memcheck valgrind --quiet --fair-sched=yes --undef-value-errors=no --leak-check=no
-    --exit-on-first-error=yes --error-exitcode=1 --num-callers=2
-    --suppressions=${CMAKE_CURRENT_SOURCE_DIR}/execute_only.supp)
-  set(longest Seed/* Campaign.* All/WorkloadTest.* *TimerTest.* Barrier.* Exhaustion.* MaxHeap.*
-    Sizing.* Thunk.*)
-  # Valgrind's time grows with the square of the code that runs, since each block is suppressed.
-  set(quickest CafTest.* EphemeronTest.* FunctionTest.* InC.* Report.Says* Static* Table.*
-    ThunkTest.*)
-  list(JOIN longest : longest)
-  list(JOIN quickest : quickest)
-  set(all_pass "PASSED  . [0-9][0-9][0-9]+ tests")
-  expect_when_execute_only(separate.execute-only ${all_pass} thunkery-tests-separate
-    FILTER -${longest})
-  expect_when_execute_only(separate.execute-only.valgrind ${all_pass} thunkery-tests-separate
-    FILTER ${quickest} UNDER ${memcheck})
-  set_tests_properties(separate.execute-only separate.execute-only.valgrind PROPERTIES
-    FAIL_REGULAR_EXPRESSION "  FAILED  |==[0-9]+== ")
-
-  expect_when_execute_only(default.execute-only.names-the-cure
-    "execute-only, use the `separate` variant" readme)
-  expect_when_execute_only(default.execute-only.valgrind-sees-it "in the Text segment" readme
-    UNDER ${memcheck})
+find_program(THUNKERY_VALGRIND valgrind NO_CACHE)
+if(THUNKERY_VALGRIND AND THUNKERY_VALGRIND_HEADER)
+  include(valgrind.cmake)
+else()
+  skip_for_lack_of("Valgrind and its headers" valgrind)
 endif()
 
 function(add_shared name type)
@@ -111,6 +86,9 @@ expect_report(root "stale-pointer.*the Point at.*backtrace  forget_a_root")
 expect_report(barrier "missed-array-barrier.*field 1 of Array.*globals.*allocated.*make_triangle")
 expect_report(overflow "write-past-end.*equilate.*allocated.*make_triangle")
 expect_report(leak "Point{raw 3, raw 4}.*handles.*field 1 of Shape.*field 2 of Array")
+
+add_dependencies(tests thunkery-demo)
+expect_output(demo "deep 200000: checksum 42099860.*missed-array-barrier.*field 42 of Array" thunkery-demo)
 
 add_embedding(neighbour neighbour.cpp thunkery::thunkery-shared)
 add_dependencies(tests neighbour)

@@ -34,6 +34,17 @@ def gdb(files, commands):
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True).stdout
 
 
+def reason_to_skip():
+    """What this machine's gdb cannot do, whatever the extension and the debuggee are."""
+    output = subprocess.run(["gdb", "-nx", "-batch", "-ex", "python pass", "-ex", "run", "true"],
+                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True).stdout
+    if "is not supported in this copy of GDB" in output:
+        return "gdb was built without Python"
+    if "ptrace" in output and "exited normally" not in output:
+        return "this machine does not let gdb use ptrace"
+    return None
+
+
 class ExtensionTest(unittest.TestCase):
     def check(self, files, before, after=()):
         asked = [part for command in EXPECTED for part in ("echo @@@\\n", command)]
@@ -51,4 +62,7 @@ class ExtensionTest(unittest.TestCase):
             self.check([DEBUGGEE, core], [])
 
 
+if reason := reason_to_skip():
+    print(f"skipped: {reason}")
+    sys.exit(77)
 unittest.main()

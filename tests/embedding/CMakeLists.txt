@@ -16,7 +16,7 @@ function(test_listing name page library)
     thunkery_variant_suffix(${variant} suffix)
     if(variant IN_LIST THUNKERY_VARIANTS)
       add_embedding(${name}${suffix} ${source} thunkery::${library}${suffix})
-      add_dependencies(tests ${name}${suffix})
+      add_dependencies(library-tests ${name}${suffix})
       expect_output(${variant}.${name} "^${output}\n$"
         ${CMAKE_COMMAND} -E env THUNKERY_OPTIONS=verify $<TARGET_FILE:${name}${suffix}>)
     endif()
@@ -43,7 +43,8 @@ test_listing(big-integers docs/big-integers.md big-integer)
 
 add_embedding(host host_test.cpp "workloads;GTest::gtest_main;${CMAKE_DL_LIBS}")
 target_include_directories(host PRIVATE ${PROJECT_SOURCE_DIR})
-add_dependencies(tests host)
+target_compile_definitions(host PRIVATE ${THUNKERY_OPTIONAL_DEFINITIONS})
+add_dependencies(library-tests host)
 gtest_discover_tests(host DISCOVERY_MODE PRE_TEST)
 
 add_embedding(faults "faults_test.cpp;../support/lazy.cpp"
@@ -52,14 +53,14 @@ target_include_directories(faults PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_options(faults PRIVATE
   LINKER:--wrap=mmap,--wrap=munmap,--wrap=mi_malloc,--wrap=mi_calloc,--wrap=sched_getaffinity
   LINKER:--wrap=_Znwm,--wrap=_Znwj)
-add_dependencies(tests faults)
+add_dependencies(library-tests faults)
 gtest_discover_tests(faults DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 add_embedding(gmp-rules gmp_rules.cpp thunkery::big-integer)
 target_include_directories(gmp-rules SYSTEM PRIVATE ${THUNKERY_GMP_HEADERS})
 target_link_options(gmp-rules PRIVATE
   LINKER:--wrap=__gmpn_add,--wrap=__gmpn_sub,--wrap=__gmpn_mul,--wrap=__gmpn_tdiv_qr)
-add_dependencies(tests gmp-rules)
+add_dependencies(library-tests gmp-rules)
 expect_output(big-integers.keep-the-rules-of-gmp "^checked [1-9][0-9]* divisions\n$" gmp-rules)
 
 # These are built in other ways. This shows them to clang-tidy.
@@ -68,11 +69,11 @@ target_link_libraries(linted PRIVATE thunkery::big-integer)
 
 if(compact IN_LIST THUNKERY_VARIANTS)
   add_embedding(crowded crowded.c thunkery::thunkery-compact)
-  add_dependencies(tests crowded)
+  # Some compilers would put the program itself among the low addresses that it must take.
+  target_compile_options(crowded PRIVATE -fPIE)
+  target_link_options(crowded PRIVATE -pie)
+  add_dependencies(library-tests crowded)
   expect_output(compact.says-that-its-range-is-taken "below 4 GiB.*something else has mapped it"
     ${CMAKE_COMMAND} -E env $<TARGET_FILE:crowded>)
   expect_output(compact.says-that-its-range-is-full "exhausted.*below 4 GiB" crowded room)
 endif()
-
-add_dependencies(tests thunkery-demo)
-expect_output(demo "deep 200000: checksum 42099860.*missed-array-barrier.*field 42 of Array" thunkery-demo)

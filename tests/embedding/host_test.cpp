@@ -1,8 +1,11 @@
 // What linking Thunkery, and making a heap, does to the process around it.
 #include <dlfcn.h>
 #include <gtest/gtest.h>
+#include <pthread.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -22,9 +25,25 @@ using thunkery::test::thread_count;
 
 std::string library_of(const char* symbol) {
   Dl_info found{};
-  dladdr(dlsym(RTLD_DEFAULT, symbol), &found);
-  return found.dli_fname;
+  return dladdr(dlsym(RTLD_DEFAULT, symbol), &found) != 0 ? found.dli_fname : "";
 }
+
+/// Where transparent huge pages are `always` on, touching one byte of any allocator's memory can
+/// make 2 MiB resident. This turns them off there. Elsewhere it leaves them on, so that a test
+/// still notices if a heap asks for them too early.
+void refuse_huge_pages_that_nobody_asked_for() {
+  constexpr std::size_t bytes = 8U << 20U;
+  void* probe = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  ASSERT_NE(probe, MAP_FAILED);
+  static_cast<volatile char*>(probe)[bytes / 2] = 1;
+  std::vector<unsigned char> pages(bytes / static_cast<std::size_t>(getpagesize()));
+  ASSERT_EQ(mincore(probe, bytes, pages.data()), 0);
+  munmap(probe, bytes);
+  if (std::ranges::count_if(pages, [](unsigned char page) { return page % 2 == 1; }) == 1) return;
+  ASSERT_EQ(prctl(PR_SET_THP_DISABLE, 1UL, 0UL, 0UL, 0UL), 0);
+}
+
+bool has_4_kib_pages() { return getpagesize() == 4096; }
 
 struct Embedded {
   explicit Embedded(const thunkery::Options& options = {.use_environment = false})
@@ -34,6 +53,8 @@ struct Embedded {
 };
 
 TEST(Host, ATinyHeapIsTiny) {
+  if (!has_4_kib_pages()) GTEST_SKIP() << "the bound counts pages of 4 KiB";
+  refuse_huge_pages_that_nobody_asked_for();
   const std::size_t before = resident_bytes();
   ASSERT_GT(before, 0U);
   auto [heap, mutator] = Embedded{};
@@ -59,6 +80,8 @@ TEST(Host, GetsMemoryBackEvenWhenEveryChunkHasASurvivor) {
 TEST(Host, GetsAGibibyteBackOnceItIsDropped) {
   const std::size_t before = resident_bytes();
   Embedded runtime;
+  if (runtime.heap.statistics().max_footprint_bytes < (1400U << 20U))
+    GTEST_SKIP() << "this machine, its cgroup or its ulimit allows too little memory";
   const workloads::List list = workloads::range(runtime.mutator, 1, (1 << 30) / 24);
   ASSERT_EQ(list->head, 1);
   ASSERT_GT(resident_bytes(), before + (1000U << 20U));
@@ -108,6 +131,7 @@ TEST(Host, KeepsNoMemoryForTheIdentitiesOfDeadClosures) {
 }
 
 TEST(Host, CanHaveAThousandHeapsAtOnce) {
+  refuse_huge_pages_that_nobody_asked_for();
   const std::size_t before = resident_bytes();
   std::deque<thunkery::Heap> heaps;
   std::deque<thunkery::Handle<workloads::List>> lists;
@@ -121,10 +145,12 @@ TEST(Host, CanHaveAThousandHeapsAtOnce) {
     ++length;
     EXPECT_EQ(workloads::sum(list), length * (length + 1) / 2);
   }
+  if (!has_4_kib_pages()) GTEST_SKIP() << "the bound counts pages of 4 KiB";
   EXPECT_LT(resident_bytes(), before + (200U << 20U));
 }
 
 TEST(Host, IsLeftAsItWasByAHundredThousandHeaps) {
+  refuse_huge_pages_that_nobody_asked_for();
   const auto churn = [](int count) {
     for (int i = 0; i < count; ++i) {
       Embedded runtime{{.workers = 2, .use_environment = false}};
@@ -141,7 +167,17 @@ TEST(Host, IsLeftAsItWasByAHundredThousandHeaps) {
   EXPECT_EQ(thread_count(), threads_before);
 }
 
+/// A new thread's stack is otherwise as large as `ulimit -s`.
+void give_new_threads_the_usual_stack() {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  ASSERT_EQ(pthread_attr_setstacksize(&attributes, 8U << 20U), 0);
+  ASSERT_EQ(pthread_setattr_default_np(&attributes), 0);
+  pthread_attr_destroy(&attributes);
+}
+
 void expect_room_beside_a_full_heap(int resource, const char* command) {
+  give_new_threads_the_usual_stack();
   const rlimit limit{256U << 20U, 256U << 20U};
   ASSERT_EQ(setrlimit(resource, &limit), 0);
   Embedded runtime;
@@ -168,12 +204,15 @@ TEST(Host, CanDoSoUnderALimitOnDataToo) {
 TEST(Host, KeepsItsOwnAllocator) {
   ASSERT_NE(library_of("mi_malloc").find("mimalloc"), std::string::npos);
   for (const char* symbol : {"malloc", "free", "posix_memalign", "_ZdlPv"}) {
+    ASSERT_NE(library_of(symbol), "") << symbol;
     EXPECT_EQ(library_of(symbol).find("mimalloc"), std::string::npos) << symbol;
   }
 }
 
 TEST(Host, KeepsItsOwnExceptionHandling) {
+#ifdef THUNKERY_LIBUNWIND
   ASSERT_NE(library_of("unw_backtrace").find("libunwind"), std::string::npos);
+#endif
   for (const char* symbol : {"_Unwind_RaiseException", "_Unwind_Resume"}) {
     EXPECT_NE(library_of(symbol).find("libgcc_s"), std::string::npos) << symbol;
   }

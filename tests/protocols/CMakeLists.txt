@@ -1,4 +1,5 @@
 # Each model must hold, and must fail with each of its BREAK_ macros.
+require_programs(protocol spin cc)
 foreach(model favour limit stop)
   set(file ${CMAKE_CURRENT_SOURCE_DIR}/${model}.pml)
   add_test(NAME protocol.${model} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${file})

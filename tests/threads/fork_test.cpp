@@ -24,7 +24,7 @@ TEST(Fork, LeavesTheChildNoLockThatAnotherThreadHeld) {
 }
 
 TEST(Fork, TheChildUsesAHeapWhileOtherThreadsMakeHeapsAndRegisterTables) {
-  if (!can_fork_among_threads) GTEST_SKIP();
+  if (!can_fork_among_threads) GTEST_SKIP() << "qemu and the sanitizers cannot fork among threads";
   const auto use_a_heap = [] {
     Runtime runtime{"verify,workers=2"};
     const Root list{runtime.mutator, range(runtime.mutator, 1, 100)};

@@ -141,7 +141,7 @@ TEST(Parallel, HelpersBlockTheHostsSignalsButNotTheirOwnFaults) {
 }
 
 TEST(Parallel, AfterAForkBothProcessesCollectInParallel) {
-  if (!can_fork_among_threads) GTEST_SKIP();
+  if (!can_fork_among_threads) GTEST_SKIP() << "qemu and the sanitizers cannot fork among threads";
   Runtime runtime{"verify,workers=2"};
   const Root root{runtime.mutator, tree(runtime.mutator, 17)};
   const auto collect_in_parallel = [&] {
