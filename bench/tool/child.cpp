@@ -25,6 +25,10 @@ Result checked(const char* call, Result result) {
   return result;
 }
 
+double seconds_in(timeval time) {
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+}
+
 /// A file in memory. Unlike a pipe it never fills, so the parent can simply wait.
 class Mailbox {
  public:
@@ -71,6 +75,7 @@ ChildResult run_in_child(absl::FunctionRef<std::string()> body) {
   checked("wait4", wait4(child, &status, 0, &usage));
   ChildResult result;
   result.peak_resident_bytes = static_cast<std::uint64_t>(usage.ru_maxrss) << 10U;
+  result.cpu_s = seconds_in(usage.ru_utime) + seconds_in(usage.ru_stime);
   std::string messages = errors.contents();
   if (WIFSIGNALED(status)) {
     result.failure = absl::StrFormat("killed by signal %d (%s)", WTERMSIG(status),

@@ -15,6 +15,8 @@ struct ChildResult {
   /// If it did not return, what it threw or last wrote to standard error, or the signal.
   std::string failure;
   std::uint64_t peak_resident_bytes = 0;
+  /// User and system time, of all the child's threads.
+  double cpu_s = 0;
 };
 
 /// Requires a process with one thread. Throws std::system_error.

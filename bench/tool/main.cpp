@@ -25,7 +25,9 @@ bool serve(const Request& request) {
   if (request.action == Action::list) return print(workload_list());
   if (request.action == Action::checksum) {
     thunkery::Heap heap{request.options};
-    return print(absl::StrFormat("%d\n", run_on_mutators(heap, request.job)));
+    const Outcome outcome = run_on_mutators(heap, request.job);
+    return print(
+        absl::StrFormat("%d\n%s", outcome.checksum, outcome.stalls ? outcome.stalls->line() : ""));
   }
   const Json document = sweep(request);
   return print(request.action == Action::table

@@ -246,7 +246,7 @@ Request parse_request(std::span<char*> arguments) {
 std::string help() {
   return absl::StrCat(
       "usage: thunkery-bench NAME [SIZE] [FLAGS]\n\n"
-      "Runs a workload once and prints its checksum.\n",
+      "Runs a workload once and prints its checksum, and then a latency workload's stalls.\n",
       flags_of(Group::general), "\nAny of these measures it instead.\n", flags_of(Group::measuring),
       "\nThese shape the workload \"synthetic\".\n", flags_of(Group::synthetic),
       "\nExamples:\n"

@@ -16,11 +16,11 @@ double seconds(std::chrono::duration<double> time) { return time.count(); }
 Json measure_here(const Job& job, const thunkery::Options& options) {
   const auto start = std::chrono::steady_clock::now();
   thunkery::Heap heap{options};
-  const workloads::Checksum checksum = run_on_mutators(heap, job);
+  const Outcome outcome = run_on_mutators(heap, job);
   const double wall_s = seconds(std::chrono::steady_clock::now() - start);
   const thunkery::Statistics statistics = heap.statistics();
   const double collector_s = seconds(statistics.collection_time);
-  const Json figures{
+  Json figures{
       {"wall_s", wall_s},
       {"collector_s", collector_s},
       {"without_collection_s", wall_s - collector_s},
@@ -30,7 +30,11 @@ Json measure_here(const Job& job, const thunkery::Options& options) {
       {"minor_pause_p99_s", seconds(statistics.minor_pauses.percentile(0.99))},
       {"longest_pause_s", seconds(statistics.longest_pause)},
   };
-  return {{"checksum", checksum},
+  if (outcome.stalls) {
+    figures["worst_stall_s"] = seconds(outcome.stalls->worst);
+    figures["stalls_over_1_ms"] = outcome.stalls->over_1_ms;
+  }
+  return {{"checksum", outcome.checksum},
           {"figures", figures},
           {"statistics", Json::parse(to_json(statistics))}};
 }
@@ -56,6 +60,7 @@ void add_run(Json& setting, const Request& request) {
   }
   Json run = Json::parse(child.answer);
   run["figures"]["peak_resident_bytes"] = child.peak_resident_bytes;
+  run["figures"]["cpu_s"] = child.cpu_s;
   setting["runs"].push_back(run);
 }
 
@@ -83,6 +88,7 @@ Json heading_of(const Request& request) {
                {"word_bytes", thunkery::word_size},
                {"repetitions", request.repetitions},
                {"checksum", nullptr}};
+  if (job.workload->serve != nullptr) heading["has_stalls"] = true;
   if (job.synthetic) {
     heading["synthetic"] = {{"object_bytes", job.synthetic->object_bytes},
                             {"survival", job.synthetic->survival},

@@ -4,6 +4,7 @@
 #include <absl/strings/str_format.h>
 
 #include <cstdint>
+#include <vector>
 
 namespace tool {
 namespace {
@@ -19,10 +20,11 @@ struct Column {
   int decimals;
 };
 
-constexpr auto columns = std::to_array<Column>({
+constexpr auto common_columns = std::to_array<Column>({
     {"wall", "s", "wall_s", "median", 1, 3},
     {"fastest", "s", "wall_s", "least", 1, 3},
     {"slowest", "s", "wall_s", "most", 1, 3},
+    {"CPU", "s", "cpu_s", "median", 1, 3},
     {"GC", "s", "collector_s", "median", 1, 3},
     {"not GC", "s", "without_collection_s", "median", 1, 3},
     {"alloc", "MiB/s", "allocated_bytes_per_s", "median", per_mib, 0},
@@ -31,6 +33,14 @@ constexpr auto columns = std::to_array<Column>({
     {"longest", "ms", "longest_pause_s", "median", 1000, 2},
     {"peak", "MiB", "peak_resident_bytes", "most", per_mib, 1},
 });
+
+std::vector<Column> columns_of(const Json& document) {
+  std::vector<Column> columns(common_columns.begin(), common_columns.end());
+  if (document.contains("has_stalls")) {
+    columns.push_back({"stall", "ms", "worst_stall_s", "median", 1000, 2});
+  }
+  return columns;
+}
 
 std::string size_label(std::uint64_t bytes) {
   if (bytes == 0) return "auto";
@@ -51,7 +61,7 @@ std::string title_of(const Json& document) {
                                    : absl::StrFormat(". Medians of %d runs.\n", repetitions));
 }
 
-std::string row_of(const Json& setting) {
+std::string row_of(const Json& setting, const std::vector<Column>& columns) {
   std::string row = absl::StrFormat("%8s %8s", size_label(setting["nursery_bytes"]),
                                     size_label(setting["max_heap_bytes"]));
   if (setting["outcome"] != "ok") {
@@ -68,6 +78,7 @@ std::string row_of(const Json& setting) {
 }  // namespace
 
 std::string as_table(const Json& document) {
+  const std::vector<Column> columns = columns_of(document);
   std::string titles = " nursery max-heap";
   std::string units(titles.size(), ' ');
   for (const Column& column : columns) {
@@ -75,7 +86,7 @@ std::string as_table(const Json& document) {
     absl::StrAppendFormat(&units, " %7s", column.unit);
   }
   std::string text = absl::StrCat(title_of(document), "\n", titles, "\n", units, "\n");
-  for (const Json& setting : document["settings"]) text += row_of(setting);
+  for (const Json& setting : document["settings"]) text += row_of(setting, columns);
   return text;
 }
 

@@ -3,10 +3,13 @@
 
 #include <cstdint>
 
+#include "arithmetic.hpp"
 #include "workloads/workloads.hpp"
 
 namespace workloads {
 
+using bench::mix;
+using bench::wrap;
 using thunkery::Constructor;
 using thunkery::Int;
 using thunkery::keeping;
@@ -16,13 +19,7 @@ using thunkery::Ref;
 using thunkery::Root;
 using thunkery::Value;
 
-inline Int next_random(Int seed) {
-  return static_cast<Int>(std::int64_t{seed} * 48271 % 2147483647);
-}
-
-inline Checksum mix(Checksum total, std::int64_t x) { return (total * 31 + x) % 1000000007; }
-
-inline std::int64_t wrap(std::int64_t x) { return x & 0xfffffff; }
+inline Int next_random(Int seed) { return static_cast<Int>(bench::next_random(seed)); }
 
 struct Cons : Constructor<0, 1> {
   Int head;

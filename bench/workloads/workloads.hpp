@@ -5,11 +5,13 @@
 #include <cstdint>
 #include <string_view>
 
+#include "stalls.hpp"
 #include "thunkery/thunkery.hpp"
 #include "workloads/c/workloads.h"
 
 namespace workloads {
 
+using bench::Stalls;
 using Checksum = std::int64_t;
 using Size = std::int32_t;
 
@@ -23,7 +25,14 @@ Checksum table(thunkery::Mutator& mutator, Size n);
 Checksum queue(thunkery::Mutator& mutator, Size n);
 Checksum deep(thunkery::Mutator& mutator, Size n);
 
-// The same for bench/peers/held_out.ml. The collector is never tuned on these.
+// The latency workloads, which bench/peers/latency.ml defines. Each adds its stalls to `stalls`.
+Checksum window(thunkery::Mutator& mutator, Size depth, Stalls& stalls);
+Checksum cache(thunkery::Mutator& mutator, Size n, Stalls& stalls);
+/// Only reads the clock, and so shows the stalls that the machine causes.
+Checksum idle(thunkery::Mutator& mutator, Size milliseconds, Stalls& stalls);
+
+// The held-out workloads, which bench/peers/held_out.ml defines. The collector is never tuned on
+// them.
 Checksum derive(thunkery::Mutator& mutator, Size n);
 Checksum graph(thunkery::Mutator& mutator, Size n);
 Checksum series(thunkery::Mutator& mutator, Size n);
@@ -32,6 +41,8 @@ Checksum align(thunkery::Mutator& mutator, Size n);
 Checksum gcbench(thunkery::Mutator& mutator, Size n);
 /// With the defaults of synthetic.hpp.
 Checksum synthetic(thunkery::Mutator& mutator, Size n);
+
+using Serve = Checksum (*)(thunkery::Mutator&, Size, Stalls&);
 
 struct Workload {
   std::string_view name;
@@ -42,7 +53,21 @@ struct Workload {
   /// N is the size.
   std::string_view summary;
   bool needs_conservative_roots = false;
+  /// A latency workload has this second entry point, which also reports its stalls.
+  Serve serve = nullptr;
 };
+
+template <Serve Run>
+Checksum ignoring_stalls(thunkery::Mutator& mutator, Size n) {
+  Stalls stalls;
+  return Run(mutator, n, stalls);
+}
+
+template <Serve Run>
+constexpr Workload latency(std::string_view name, Size default_size, Size max_size,
+                           std::string_view summary) {
+  return {name, ignoring_stalls<Run>, default_size, max_size, summary, false, Run};
+}
 
 template <Checksum (*Run)(thk_mutator*, Size)>
 Checksum in_c(thunkery::Mutator& mutator, Size n) {
@@ -59,6 +84,9 @@ inline constexpr auto all = std::to_array<Workload>({
     {"table", table, 10'000'000, any_size, "N stores of lists into a million slots"},
     {"queue", queue, 10'000'000, any_size, "N items through a queue of half a million"},
     {"deep", deep, 2'000'000, any_size, "allocation under a stack of N frames"},
+    latency<window>("window", 18, 27, "the latest 2^N messages of 1 KiB, in a persistent trie"),
+    latency<cache>("cache", 250'000, 250'000'000, "N small trees, replaced at random"),
+    latency<idle>("idle", 1000, any_size, "N milliseconds of only reading the clock"),
     {"derive", derive, 60'000, any_size, "the fourth derivatives of N polynomials"},
     {"graph", graph, 600'000, any_size, "N vertices join a mutable graph, and most leave"},
     {"series", series, 2'000'000, any_size, "N floats filed in arrays, under strings"},

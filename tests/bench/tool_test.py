@@ -36,7 +36,22 @@ class ToolTest(unittest.TestCase):
         for name in names:
             for size in (0, 1):
                 with self.subTest(f"{name} {size}"):
-                    self.assertRegex(bench(f"{name} {size}").stdout, r"^\d+\n$")
+                    self.assertRegex(bench(f"{name} {size}").stdout, r"^\d+\n(worst .*\n)?$")
+
+    def test_a_latency_workload_prints_its_checksum_and_then_its_stalls(self) -> None:
+        for arguments, checksum in {"window 12": 112853324, "cache 3000 --threads=2": 197013953,
+                                    "idle 5": 0}.items():
+            with self.subTest(arguments):
+                self.assertRegex(bench(arguments).stdout,
+                                 rf"^{checksum}\nworst \d+\.\d\d ms, \d+ over 1 ms\n$")
+
+    def test_only_a_latency_workload_is_measured_for_stalls(self) -> None:
+        summary = self.measure("idle 50")["settings"][0]["summary"]
+        self.assertGreaterEqual(summary["wall_s"]["median"], 0.05)
+        self.assertGreater(summary["worst_stall_s"]["median"], 0)
+        self.assertGreater(summary["cpu_s"]["median"], 0)
+        self.assertIn("stall", bench("window 4 --repetitions=1").stdout)
+        self.assertNotIn("stall", bench("trees 4 --repetitions=1").stdout)
 
     def test_threads_each_do_the_whole_workload(self) -> None:
         self.assertEqual(bench("trees 14 --threads 3").stdout, "210530889\n")
@@ -68,7 +83,7 @@ class ToolTest(unittest.TestCase):
                 done = bench(f"{workload} --max-heap=4M,64M --repetitions=1")
                 self.assertEqual((done.returncode, done.stderr), (0, ""))
                 self.assertRegex(done.stdout, r"checksum 835344892(.|\n)*"
-                                 r"auto +4M +too small: .*exhausted.*\n +auto +64M( +[\d.]+){10}\n")
+                                 r"auto +4M +too small: .*exhausted.*\n +auto +64M( +[\d.]+){11}\n")
 
     def test_so_is_one_that_cannot_hold_the_nursery(self) -> None:
         setting, = self.measure("lists 1 --nursery=8M --max-heap=8M")["settings"]

@@ -1,3 +1,6 @@
+#include <chrono>
+#include <thread>
+
 #include "tests/support/fixture.hpp"
 #include "thunkery/c/error.h"
 #include "workloads/synthetic.hpp"
@@ -28,6 +31,8 @@ const std::vector<Case> cases{
     {"table", workloads::table, 400'000, 275327424, 100, 906973979},
     {"queue", workloads::queue, 1'200'000, 266729727, 100, 0},
     {"deep", workloads::deep, 100'000, 21049965, 20, 4410},
+    {"window", workloads::ignoring_stalls<workloads::window>, 12, 112853324, 3, 911222771},
+    {"cache", workloads::ignoring_stalls<workloads::cache>, 3000, 197013953, 2, 338660268},
     {"derive", workloads::derive, 2000, 274409622, 2, 788567975},
     {"graph", workloads::graph, 50'000, 212711472, 40, 172896777},
     {"series", workloads::series, 200'000, 567054426, 100, 538504924},
@@ -75,6 +80,25 @@ TEST_P(WorkloadTest, GivesItsChecksumUnderStress) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, WorkloadTest, testing::ValuesIn(cases));
+
+TEST(Stalls, KeepTheWorstAndCountThoseOverAMillisecond) {
+  using std::chrono::microseconds;
+  workloads::Stalls stalls;
+  for (const int length : {1000, 2500, 1001, 3}) stalls.add(microseconds{length});
+  EXPECT_EQ(stalls.line(), "worst 2.50 ms, 2 over 1 ms\n");
+  stalls.merge({.worst = microseconds{7000}, .over_1_ms = 3});
+  EXPECT_EQ(stalls.line(), "worst 7.00 ms, 5 over 1 ms\n");
+}
+
+TEST(Stalls, IncludeASlowRequest) {
+  constexpr std::chrono::milliseconds delay{5};
+  workloads::Stalls stalls;
+  bench::serve(3, stalls, [&](std::int64_t i, std::int64_t /*seed*/) {
+    if (i == 2) std::this_thread::sleep_for(delay);
+    return i;
+  });
+  EXPECT_GE(stalls.worst, delay);
+}
 
 Statistics after_running(const workloads::Synthetic& synthetic, workloads::Size n) {
   Runtime runtime{"nursery=256K,workers=1"};
