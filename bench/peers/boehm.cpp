@@ -44,6 +44,12 @@ struct Boehm {
 
   static void* allocate_zeroed(std::size_t bytes) { return peers::checked(GC_malloc(bytes)); }
 
+  static void* allocate_pointer_free(std::size_t bytes) {
+    return peers::checked(GC_malloc_atomic(bytes));
+  }
+
+  static void allow_pointer_tag(std::size_t tag) { GC_register_displacement(tag); }
+
   static void release(void* /*object*/) {}
 
  private:

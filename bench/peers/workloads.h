@@ -4,10 +4,16 @@
 // object as it reads it for the last time. A collector's release does nothing.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+
+#include "arithmetic.hpp"
 
 namespace peers {
 
+using bench::mix;
+using bench::next_random;
+using bench::wrap;
 using Int = std::int64_t;
 
 // The policy for reading what lives until the process exits, which nobody would stop to free.
@@ -20,8 +26,12 @@ Object* create(Fields... fields) {
   return Memory::template create<Object>(fields...);
 }
 
-constexpr Int next(Int seed) { return seed * 48271 % 2147483647; }
-constexpr Int mix(Int acc, Int x) { return (acc * 31 + x) % 1000000007; }
+// Returns an array of null pointers.
+template <class Memory, class Object>
+Object** create_array(Int length) {
+  return static_cast<Object**>(
+      Memory::allocate_zeroed(static_cast<std::size_t>(length) * sizeof(void*)));
+}
 
 template <class Head>
 struct List {
@@ -193,7 +203,7 @@ template <class Memory>
 Int map(Int n) {
   Map* root = nullptr;
   for (Int i = 0, seed = 1; i < n; ++i) {
-    seed = next(seed);
+    seed = next_random(seed);
     root = insert<Memory>(static_cast<Key>(seed), root);
   }
   return fold(0, root);
@@ -202,9 +212,9 @@ Int map(Int n) {
 template <class Memory>
 Int table(Int n) {
   constexpr Int length = 1000000;
-  auto* slots = static_cast<Ints**>(Memory::allocate_zeroed(length * sizeof(void*)));
+  Ints** slots = create_array<Memory, Ints>(length);
   for (Int i = 1, seed = 1; i <= n; ++i) {
-    seed = next(seed);
+    seed = next_random(seed);
     Ints*& slot = slots[seed % length];
     if constexpr (Memory::is_manual) {
       while (slot != nullptr) pop<Memory>(slot);
