@@ -3,8 +3,8 @@
 import sys
 
 from . import cli, limits
-from .build import ROOT
 from .lineup import lineup
+from .toolchains import ROOT
 from .workloads import HELD_OUT, WORKLOADS
 
 REPORTS = ROOT / "build/bench"

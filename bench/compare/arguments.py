@@ -4,11 +4,12 @@ import argparse
 import math
 import signal
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
 from .errors import BenchError
+from .results import Comparison
 
 T = TypeVar("T")
 
@@ -71,6 +72,15 @@ def add_rounds(parser: argparse.ArgumentParser, default: int = 3) -> None:
 def add_scale(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--scale", type=fraction, default=1, metavar="FRACTION",
                         help="shrink the workloads, for a trial whose figures mean little")
+
+
+def status_of(comparisons: Iterable[Comparison]) -> int:
+    """Names each crash and wrong answer, and returns 1 if there was any. No figure is a failure."""
+    failures = [f"error: {result.contender.label} failed on {comparison.workload.name}"
+                for comparison in comparisons for result in comparison.results if result.is_broken]
+    for failure in failures:
+        log(failure)
+    return 1 if failures else 0
 
 
 def exit_status(command: Callable[[], int | None]) -> int:

@@ -2,18 +2,17 @@
 
 import hashlib
 import os
-import re
-import shlex
 import shutil
-import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+from .commands import output_of, version_of
 from .errors import BenchError
+from .toolchains import GO, JAVA, OCAML, ROOT
 
-ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ROOT / "bench/peers"
 OUTPUT = ROOT / "build/peers"
 CMAKE_OUTPUT = ROOT / "build/release/bin"
@@ -24,23 +23,9 @@ class Built:
     path: Path
     version: str
 
-
-def output_of(command: Sequence[str], directory: Path | None = None) -> str:
-    try:
-        done = subprocess.run(command, cwd=directory, capture_output=True, text=True)
-    except OSError as error:
-        raise BenchError(f"cannot run {command[0]}: {error.strerror}; "
-                         "./dev bench installs and builds what it needs") from error
-    if done.returncode != 0:
-        raise BenchError(f"{shlex.join(command)} failed:\n{done.stdout}{done.stderr}".rstrip())
-    return done.stdout
-
-
-def version_of(*command: str) -> str:
-    found = re.search(r"\d+(\.\d+)*", output_of(command))
-    if found is None:
-        raise BenchError(f"{shlex.join(command)} printed no version")
-    return found.group()
+    @property
+    def major_version(self) -> int:
+        return int(self.version.partition(".")[0])
 
 
 def compile_if_stale(source: Path, command: Sequence[str], version: str, product: Path) -> Built:
@@ -58,35 +43,37 @@ def compile_if_stale(source: Path, command: Sequence[str], version: str, product
     return Built(product, version)
 
 
-def ocaml_compiler() -> list[str]:
-    """OCaml 5.3 where micromamba can supply it, since Debian's has the older collector."""
-    if shutil.which("micromamba") is None:
-        return ["ocamlopt"]
-    prefix = OUTPUT / "ocaml"
-    if not (prefix / "bin/ocamlopt").exists():
-        print("Installing OCaml 5.3 from conda-forge", file=sys.stderr)
-        output_of(["micromamba", "create", "-y", "-p", str(prefix), "-c", "conda-forge",
-                   "ocaml=5.3"])
-    return ["micromamba", "run", "-p", str(prefix), "ocamlopt"]
-
-
-def ocaml(program: str = "workloads") -> Built:
-    compiler = ocaml_compiler()
-    command = [*compiler, "-unsafe", "-inline", "200", f"{program}.ml", "-o", program]
+@cache
+def ocaml(program: str) -> Built:
+    compiler = OCAML.compiler("ocamlopt")
+    clock = ["-I", "+unix", "unix.cmxa"] if program == "latency" else []
+    command = [*compiler, "-unsafe", "-inline", "200", *clock, f"{program}.ml", "-o", program]
     return compile_if_stale(SOURCES / f"{program}.ml", command, version_of(*compiler, "-version"),
                             OUTPUT / f"ml-{program}" / program)
 
 
-def ghc(program: str = "Workloads", debug: bool = False) -> Built:
-    command = ["ghc", "-O2", "-rtsopts", *["-debug"] * debug, f"{program}.hs", "-o", program]
+@cache
+def ghc(program: str, *flags: str) -> Built:
+    command = ["ghc", "-O2", "-rtsopts", *flags, f"{program}.hs", "-o", program]
     return compile_if_stale(SOURCES / f"{program}.hs", command,
                             version_of("ghc", "--numeric-version"),
-                            OUTPUT / f"hs-{program}{'-debug' * debug}" / program)
+                            OUTPUT / f"hs-{program}{''.join(flags)}" / program)
 
 
-def java() -> Built:
-    return compile_if_stale(SOURCES / "Workloads.java", ["javac", "Workloads.java"],
-                            version_of("java", "--version"), OUTPUT / "java/Workloads.class")
+@cache
+def java(program: str) -> Built:
+    return compile_if_stale(SOURCES / f"{program}.java",
+                            [*JAVA.compiler("javac"), f"{program}.java"],
+                            version_of(JAVA.runtime(), "--version"),
+                            OUTPUT / f"java-{program}" / f"{program}.class")
+
+
+@cache
+def go(program: str) -> Built:
+    compiler = GO.compiler("go")
+    return compile_if_stale(SOURCES / f"{program}.go",
+                            [*compiler, "build", "-o", program, f"{program}.go"],
+                            version_of(*compiler, "version"), OUTPUT / f"go-{program}" / program)
 
 
 def cmake_program(name: str) -> Path:
@@ -96,6 +83,7 @@ def cmake_program(name: str) -> Path:
     return path
 
 
+@cache
 def cmake_peer(name: str) -> Built:
     path = cmake_program(name)
     return Built(path, version_of(str(path), "--version"))

@@ -4,20 +4,22 @@ import argparse
 from collections.abc import Callable, Iterable, Sequence, Set
 from pathlib import Path
 
-from .arguments import add_choice, add_rounds, add_scale, exit_status, log, one_of, writable
-from .contender import Contender, Role
+from .arguments import (add_choice, add_rounds, add_scale, exit_status, log, one_of, status_of,
+                        writable)
+from .contender import Contender
 from .errors import BenchError
 from .html.page import page
 from .html.speed_chart import standalone_speed_chart
 from .json_report import json_report, read_json_report
 from .machine import this_machine
-from .results import Run
-from .rounds import run_rounds
+from .repeats import matters
+from .results import Comparison, Result, Run
+from .rounds import fill, repeat_all
 from .sections import Section
 from .text_report import text_report
 from .workloads import Workload, scaled
 
-Lineup = Callable[[Set[Section]], Iterable[Contender]]
+Lineup = Callable[[Set[Section], Workload], Iterable[Contender]]
 
 OUTPUTS = {"json": ("results.json", "the results, with every sample"),
            "html": ("report.html", "the report"),
@@ -56,9 +58,12 @@ def compare(options: argparse.Namespace, lineup: Lineup) -> Run:
                  if any(section.covers(each) for section in asked)]
     if not workloads:
         raise BenchError(f"none of those workloads is in the section {' or '.join(asked)}")
-    contenders = list(lineup({section for section in asked if any(map(section.covers, workloads))}))
-    return Run(this_machine(), options.rounds,
-               run_rounds(contenders, workloads, options.rounds, log), options.scale)
+    comparisons = []
+    for workload in workloads:
+        sections = {section for section in asked if section.covers(workload)}
+        comparisons.append(Comparison(workload, list(map(Result, lineup(sections, workload)))))
+    fill(comparisons, options.rounds, log, repeat_all if options.repeat_all else matters)
+    return Run(this_machine(), options.rounds, comparisons, options.scale, options.repeat_all)
 
 
 def main(argv: Sequence[str], workloads: Sequence[Workload], lineup: Lineup,
@@ -71,6 +76,8 @@ def main(argv: Sequence[str], workloads: Sequence[Workload], lineup: Lineup,
                         action="append", dest="sections", metavar="SECTION",
                         help=f"any of {', '.join(Section)}; repeat it (default: all)")
     add_rounds(parser)
+    parser.add_argument("--repeat-all", action="store_true",
+                        help="run every setting in every round, not only those in contention")
     add_scale(parser)
     add_outputs(parser, *OUTPUTS)
     options = parser.parse_intermixed_args(argv)
@@ -79,13 +86,7 @@ def main(argv: Sequence[str], workloads: Sequence[Workload], lineup: Lineup,
         run = compare(options, lineup)
         write("json", json_report(run), options, directory)
         report(run, options, directory)
-        failures = [f"error: {result.contender.name} failed on {comparison.workload.name}"
-                    for comparison in run.comparisons for result in comparison.results
-                    if result.failure is not None
-                    and not (result.contender.role is Role.LIMITED and result.is_exhausted)]
-        for failure in failures:
-            log(failure)
-        return 1 if failures else 0
+        return status_of(run.comparisons)
 
     return exit_status(command)
 

@@ -15,8 +15,9 @@ LOG = "{log}"
 class Role(StrEnum):
     OURS = auto()
     PEER = auto()
-    BASELINE = auto()  # Not a collector, so never the best peer.
+    BASELINE = auto()  # It is not a collector, so it is never the best peer.
     LIMITED = auto()  # Thunkery under a limit, which may prove too small.
+    IDLE = auto()  # A loop that only reads the clock, for as long as Thunkery has just run.
 
 
 @dataclass(frozen=True)
@@ -26,20 +27,20 @@ class Contender:
     In it and in `environment`, HEAP stands for the heap in MiB, and LOG for a file for `read_log`.
     """
 
-    name: str
+    name: str  # All the settings of one program have the same name.
     role: Role
     command: tuple[str, ...]
     environment: Mapping[str, str] = field(default_factory=dict)
     first_heap_mib: Callable[[Workload], int] | None = None
-    headline: bool = False  # Gets a geometric mean of its own in the summary.
-    lacks: frozenset[str] = frozenset()  # The workloads that it has no version of.
+    setting: str = ""
     workload_prefix: str = ""  # What its versions of the workloads have before their names.
     sections: frozenset[Section] = frozenset({Section.NATIVE})  # Those that use its results.
     read_log: Callable[[str], Log] | None = None
-    runs_once: bool = False  # Only charts need it, so it sits out the later rounds.
+    runs_once: bool = False  # No speed-up depends on it, so it sits out the later rounds.
+    for_stalls: bool = False  # The setting is there for its short stalls, not for its speed.
     mutators: int = 1
     limit: float | None = None  # Its max-heap, as a multiple of the live data.
 
-    def enters(self, workload: Workload) -> bool:
-        return (workload.name not in self.lacks
-                and any(section.covers(workload) for section in self.sections))
+    @property
+    def label(self) -> str:
+        return f"{self.name} {self.setting}".rstrip()

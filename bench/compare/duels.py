@@ -5,15 +5,15 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from . import build, lineup
+from . import lineup, peers
 from .arguments import add_choice, add_rounds, exit_status, log
 from .contender import Contender, Role
-from .lineup import boehm, thunkery
+from .lineup import thunkery, with_options
 from .machine import this_machine
 from .rounds import run_rounds
 from .tables import ratio_table
-from .text_report import footer, titled
-from .workloads import COLLECTOR_BOUND, Workload, resized
+from .text_report import footer, markdown
+from .workloads import COLLECTOR_BOUND, Suite, Workload, resized
 
 BY_NAME = {workload.name: workload for workload in COLLECTOR_BOUND}
 IN_C = [BY_NAME["trees"], BY_NAME["map"]]
@@ -42,14 +42,13 @@ def c() -> Duel:
 
 def conservative() -> Duel:
     return Duel(IN_C, [replace(thunkery(), name="conservative", workload_prefix="conservative-")],
-                boehm())
+                peers.boehm())
 
 
 def verify() -> Duel:
     return Duel(VERIFIED,
-                [replace(thunkery(f"--options={options}"), name=options)
-                 for options in ("verify", "verify,nursery=1M")],
-                lineup.ghc(build.ghc(debug=True), "-DS"))
+                [with_options("verify"), with_options("verify,nursery=1M")],
+                peers.ghc(Suite.REFERENCE, "-DS", built_with=("-debug",)))
 
 
 DUELS: dict[str, Callable[[], Duel]] = {
@@ -60,7 +59,7 @@ def fight(duels: Sequence[Callable[[], Duel]], rounds: int) -> None:
     for duel in (make() for make in duels):
         comparisons = run_rounds([*duel.ours, duel.rival], duel.workloads, rounds, log)
         for index in range(len(duel.ours)):
-            print(titled(ratio_table(comparisons, index, [-1])), end="\n\n", flush=True)
+            print(markdown(ratio_table(comparisons, index, [-1])), end="\n\n", flush=True)
     print(footer(this_machine(), rounds))
 
 

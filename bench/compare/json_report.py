@@ -9,13 +9,12 @@ from .contender import Contender, Role
 from .errors import BenchError
 from .logs import Log
 from .machine import Machine
-from .measure import Sample
+from .measure import Sample, Stalls
 from .results import Comparison, Result, Run, mean_speedups
 from .sections import Section
-from .targets import scores
-from .workloads import Workload
+from .workloads import Suite, Workload
 
-CONTENDER_FIELDS = ("headline", "mutators", "limit")
+CONTENDER_FIELDS = ("setting", "for_stalls", "mutators", "limit")
 
 
 def result_record(comparison: Comparison, result: Result) -> dict[str, object]:
@@ -31,15 +30,19 @@ def result_record(comparison: Comparison, result: Result) -> dict[str, object]:
     if result.failure is None:
         record |= {"wall_s": result.wall_s, "cpu_s": result.cpu_s, "peak_mib": result.peak_mib,
                    "within_budget": comparison.within_budget(result)}
+        if result.stalls:
+            record["worst_stall_ms"] = result.worst_stall_ms
     return record
 
 
 def workload_record(comparison: Comparison) -> dict[str, object]:
-    main = comparison.part(Section.HELD_OUT if comparison.workload.held_out else Section.NATIVE)
+    is_held_out = comparison.workload.suite is Suite.HELD_OUT
+    main = comparison.part(Section.HELD_OUT if is_held_out else Section.NATIVE)
     best = main.best_peer
     return asdict(comparison.workload) | {
-        "best_peer": best.contender.name if best else None,
+        "best_peer": best.contender.label if best else None,
         "speedup": main.speedup,
+        "cpu_speedup": main.cpu_speedup,
         "results": [result_record(comparison, result) for result in comparison.results],
     }
 
@@ -49,8 +52,8 @@ def json_report(run: Run) -> str:
         "machine": asdict(run.machine),
         "rounds": run.rounds,
         "scale": run.scale,
+        "repeats_all": run.repeats_all,
         "mean_speedups": mean_speedups(run.section(Section.NATIVE)),
-        "targets": [asdict(score) | {"is_met": score.is_met} for score in scores(run)],
         "workloads": [workload_record(comparison) for comparison in run.comparisons],
     }, indent=1)
 
@@ -58,7 +61,8 @@ def json_report(run: Run) -> str:
 def sample_from(record: Any) -> Sample:
     log = record["log"] and Log(**record["log"] | {
         "pauses": tuple(map(tuple, record["log"]["pauses"]))})
-    return Sample(**record | {"log": log})
+    stalls = record["stalls"] and Stalls(**record["stalls"])
+    return Sample(**record | {"log": log, "stalls": stalls})
 
 
 def result_from(record: Any) -> Result:
@@ -69,8 +73,9 @@ def result_from(record: Any) -> Result:
 
 
 def comparison_from(record: Any) -> Comparison:
-    return Comparison(Workload(**{field.name: record[field.name] for field in fields(Workload)}),
-                      list(map(result_from, record["results"])))
+    workload = {field.name: record[field.name] for field in fields(Workload)}
+    workload["suite"] = Suite(record["suite"])
+    return Comparison(Workload(**workload), list(map(result_from, record["results"])))
 
 
 def read_json_report(path: Path) -> Run:
@@ -78,7 +83,8 @@ def read_json_report(path: Path) -> Run:
     try:
         record = json.loads(path.read_bytes())
         return Run(Machine(**record["machine"]), record["rounds"],
-                   list(map(comparison_from, record["workloads"])), record["scale"])
+                   list(map(comparison_from, record["workloads"])), record["scale"],
+                   record["repeats_all"])
     except OSError as error:
         raise BenchError(f"cannot read {path}: {error.strerror}") from error
     except KeyError as error:

@@ -2,6 +2,7 @@
 
 import mmap
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -12,15 +13,24 @@ from pathlib import Path
 from .contender import HEAP, LOG, Contender
 from .errors import BenchError
 from .logs import Log
-from .workloads import Workload
+from .workloads import Suite, Workload
 
 # Prefixes of the variables through which the caller's shell could retune a contender.
 TUNING = ("THUNKERY_OPTIONS", "OCAMLRUNPARAM", "CAMLRUNPARAM", "GHCRTS", "JAVA_TOOL_OPTIONS",
-          "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "GC_", "MIMALLOC_")
+          "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "GC_", "MIMALLOC_", "GOGC", "GOMEMLIMIT",
+          "GOMAXPROCS", "GODEBUG", "GLIBC_TUNABLES", "LD_PRELOAD")
 
 
 class RunFailed(Exception):
     """The contender crashed or gave a wrong answer."""
+
+
+@dataclass(frozen=True)
+class Stalls:
+    """What a latency workload saw by reading the clock after every request."""
+
+    worst_ms: float
+    over_1_ms: int
 
 
 @dataclass(frozen=True)
@@ -31,6 +41,7 @@ class Sample:
     heap_mib: int | None = None
     log: Log | None = None
     checksum: int | None = None
+    stalls: Stalls | None = None
 
 
 def warm_memory(mib: int) -> None:
@@ -84,6 +95,14 @@ def complaint(done: subprocess.CompletedProcess[str]) -> list[str]:
     return done.stderr.strip().splitlines()[:1]
 
 
+def stalls_in(output: str) -> Stalls:
+    # Java writes the decimal separator of the user's locale.
+    found = re.search(r"^worst (\d+[.,]\d+) ms, (\d+) over 1 ms$", output, re.MULTILINE)
+    if found is None:
+        raise RunFailed("it printed no stalls")
+    return Stalls(float(found[1].replace(",", ".")), int(found[2]))
+
+
 def measure(contender: Contender, workload: Workload, heap_mib: int | None = None) -> Sample:
     command, settings = filled_in(contender.command, contender.environment, HEAP, heap_mib)
     warm_memory(2 * workload.budget_mib)
@@ -94,4 +113,5 @@ def measure(contender: Contender, workload: Workload, heap_mib: int | None = Non
     if not answer.isdecimal() or workload.checksum not in (None, int(answer)):
         raise RunFailed(": ".join([f"checksum {answer!r}, expected {workload.checksum}",
                                    *complaint(done)]))
-    return replace(sample, heap_mib=heap_mib, checksum=int(answer))
+    return replace(sample, heap_mib=heap_mib, checksum=int(answer),
+                   stalls=stalls_in(done.stdout) if workload.suite is Suite.LATENCY else None)

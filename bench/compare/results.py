@@ -1,6 +1,7 @@
 """What was measured, and the figures that follow from it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from statistics import geometric_mean, median
@@ -9,11 +10,12 @@ from .contender import Contender, Role
 from .errors import BenchError
 from .logs import Log
 from .machine import Machine
-from .measure import Sample
+from .measure import Sample, Stalls
 from .sections import Section
 from .workloads import Workload
 
 BEST_PEER = "the best peer"
+IN_CPU_TIME = "the thriftiest peer, in CPU time"
 
 
 @dataclass
@@ -36,6 +38,15 @@ class Result:
     def peak_mib(self) -> float:
         """The highest, since a budget has to hold in every run."""
         return max(sample.peak_mib for sample in self.samples)
+
+    @property
+    def stalls(self) -> list[Stalls]:
+        return [sample.stalls for sample in self.samples if sample.stalls]
+
+    @property
+    def worst_stall_ms(self) -> float:
+        """The median of the runs' worst, since the host now and then stalls any program."""
+        return median(stalls.worst_ms for stalls in self.stalls)
 
     @property
     def logs(self) -> list[Log]:
@@ -61,7 +72,12 @@ class Result:
 
     @property
     def is_exhausted(self) -> bool:
-        return "exhausted" in (self.failure or "")
+        return any(words in (self.failure or "") for words in ("exhausted", "OutOfMemoryError"))
+
+    @property
+    def is_broken(self) -> bool:
+        """It crashed or gave a wrong answer. Running out of a heap that we limited is a result."""
+        return self.failure is not None and not self.is_exhausted
 
 
 @dataclass(frozen=True)
@@ -76,14 +92,40 @@ class Comparison:
         return next(result for result in self.results if result.contender.role is Role.OURS)
 
     @property
+    def peers(self) -> list[Result]:
+        return [result for result in self.results if result.contender.role is Role.PEER]
+
+    @property
+    def eligible_peers(self) -> list[Result]:
+        return list(filter(self.within_budget, self.peers))
+
+    @property
     def best_peer(self) -> Result | None:
-        eligible = (result for result in self.results
-                    if result.contender.role is Role.PEER and self.within_budget(result))
-        return min(eligible, key=attrgetter("wall_s"), default=None)
+        return min(self.eligible_peers, key=attrgetter("wall_s"), default=None)
+
+    @property
+    def thriftiest_peer(self) -> Result | None:
+        """The peer that keeps the budget with the least CPU time."""
+        return min(self.eligible_peers, key=attrgetter("cpu_s"), default=None)
+
+    @property
+    def best_settings(self) -> dict[str, Result]:
+        """Each program's fastest setting within the budget, or its fastest if none is within it."""
+        def rank(result: Result) -> tuple[bool, float]:
+            return (not self.within_budget(result), math.inf if result.failure else result.wall_s)
+
+        names = dict.fromkeys(result.contender.name for result in self.results)
+        return {name: min((result for result in self.results if result.contender.name == name),
+                          key=rank) for name in names}
 
     @property
     def speedup(self) -> float | None:
         return self.speedup_over(self.best_peer)
+
+    @property
+    def cpu_speedup(self) -> float | None:
+        peer = self.thriftiest_peer
+        return peer.cpu_s / self.ours.cpu_s if peer and peer.cpu_s and self.ours.cpu_s else None
 
     @property
     def limited(self) -> list[Result]:
@@ -98,7 +140,7 @@ class Comparison:
         """For a report in which every contender's figure is needed."""
         for result in self.results:
             if result.failure is not None:
-                raise BenchError(f"{result.contender.name} failed: {result.failure}")
+                raise BenchError(f"{result.contender.label} failed: {result.failure}")
 
     def within_budget(self, result: Result) -> bool:
         return result.failure is None and result.peak_mib <= self.workload.budget_mib
@@ -117,23 +159,26 @@ class Run:
     rounds: int
     comparisons: Sequence[Comparison]
     scale: float = 1
+    repeats_all: bool = False
 
     def section(self, section: Section) -> list[Comparison]:
         return [part for each in self.comparisons if (part := each.part(section)).results]
 
 
-def mean_speedups(comparisons: Sequence[Comparison]) -> dict[str, float | None]:
-    """Geometric means over the collector-bound workloads, by rival.
+def mean(ratios: Iterable[float | None]) -> float | None:
+    """The geometric mean, or None if a ratio is missing, so that all means cover the same work."""
+    values = list(ratios)
+    return None if None in values or not values else geometric_mean(filter(None, values))
 
-    A rival that lacks a time on any of them gets None, so that all means cover the same workloads.
-    """
-    speedups: dict[str, list[float | None]] = {}
-    for comparison in comparisons:
-        if comparison.workload.collector_bound:
-            rivals = {BEST_PEER: comparison.best_peer} | {
-                result.contender.name: result
-                for result in comparison.results if result.contender.headline}
-            for name, rival in rivals.items():
-                speedups.setdefault(name, []).append(comparison.speedup_over(rival))
-    return {name: None if None in values else geometric_mean(filter(None, values))
-            for name, values in speedups.items()}
+
+def mean_speedups(comparisons: Sequence[Comparison]) -> dict[str, float | None]:
+    """Means over the collector-bound workloads, by rival. A peer must have run all of them."""
+    bound = [each for each in comparisons if each.workload.collector_bound]
+    if not bound:
+        return {}
+    names = [peer.contender.name for peer in bound[0].peers
+             if all(peer.contender.name in each.best_settings for each in bound)]
+    return {BEST_PEER: mean(each.speedup for each in bound),
+            IN_CPU_TIME: mean(each.cpu_speedup for each in bound),
+            **{name: mean(each.speedup_over(each.best_settings[name]) for each in bound)
+               for name in names}}

@@ -13,6 +13,8 @@ from .workloads import Workload
 FIT_ATTEMPTS = 4
 FIT_MARGIN_MIB = 4
 
+Repeats = Callable[[Comparison, Result], bool]
+
 
 def fit_heap(contender: Contender, workload: Workload, first: Sample) -> Sample:
     """Lowers the heap by the excess, and a margin, until a run keeps the budget.
@@ -48,13 +50,11 @@ def next_sample(result: Result, workload: Workload) -> Sample:
 
 def take_turn(result: Result, workload: Workload) -> str:
     """Adds a sample or a failure to `result`, and describes it."""
-    if result.failure is not None:
-        return "skipped"
     try:
         sample = next_sample(result, workload)
     except RunFailed as error:
         if result.contender.role is Role.OURS:
-            raise BenchError(f"{result.contender.name} failed on {workload.name} {workload.size}: "
+            raise BenchError(f"{result.contender.label} failed on {workload.name} {workload.size}: "
                              f"{error}") from error
         result.failure = str(error)
         return f"failed: {error}"
@@ -68,19 +68,38 @@ def with_checksum(comparison: Comparison) -> Workload:
     return replace(comparison.workload, checksum=next(answers, comparison.workload.checksum))
 
 
+def job_for(comparison: Comparison, result: Result) -> Workload:
+    if result.contender.role is not Role.IDLE:
+        return with_checksum(comparison)
+    milliseconds = math.ceil(1000 * comparison.ours.samples[-1].wall_s)
+    return replace(comparison.workload, name="idle", size=milliseconds, checksum=None)
+
+
+def repeat_all(_comparison: Comparison, _result: Result) -> bool:
+    return True
+
+
+def fill(comparisons: Sequence[Comparison], rounds: int, progress: Callable[[str], None],
+         repeats: Repeats = repeat_all) -> None:
+    """Runs everything in the first round, and what `repeats` chooses in each later one."""
+    def is_due(comparison: Comparison, result: Result) -> bool:
+        return (result.failure is None and not result.contender.runs_once
+                and repeats(comparison, result))
+
+    everyone = [(comparison, result) for comparison in comparisons for result in comparison.results]
+    width = max(len(result.contender.label) for _, result in everyone)
+    for number in range(1, rounds + 1):
+        turns = [turn for turn in everyone if number == 1 or is_due(*turn)]
+        total = str(len(turns))
+        for index, (comparison, result) in enumerate(turns, 1):
+            outcome = take_turn(result, job_for(comparison, result))
+            progress(f"[round {number}, {index:{len(total)}}/{total}] {comparison.workload.name:6} "
+                     f"{result.contender.label:{width}} {outcome}")
+
+
 def run_rounds(contenders: Sequence[Contender], workloads: Sequence[Workload], rounds: int,
                progress: Callable[[str], None]) -> list[Comparison]:
-    comparisons = [Comparison(workload, [Result(contender) for contender in contenders
-                                         if contender.enters(workload)])
-                   for workload in workloads]
-    turns = [(comparison, result) for earlier_rounds in range(rounds)
-             for comparison in comparisons for result in comparison.results
-             if not (earlier_rounds and result.contender.runs_once)]
-    total = str(len(turns))
-    width = max(len(contender.name) for contender in contenders)
-    for number, (comparison, result) in enumerate(turns, 1):
-        workload = with_checksum(comparison)
-        outcome = take_turn(result, workload)
-        progress(f"[{number:{len(total)}}/{total}] {workload.name:6} "
-                 f"{result.contender.name:{width}} {outcome}")
+    """Runs the same contenders on every workload, in every round."""
+    comparisons = [Comparison(workload, list(map(Result, contenders))) for workload in workloads]
+    fill(comparisons, rounds, progress)
     return comparisons

@@ -2,11 +2,12 @@
 
 from enum import StrEnum
 
-from .workloads import Workload
+from .workloads import Suite, Workload
 
 
 class Section(StrEnum):
     NATIVE = "native"
+    STALLS = "stalls"
     COMPACT = "compact"
     ONE_CORE = "one-core"
     PAUSES = "pauses"
@@ -17,11 +18,15 @@ class Section(StrEnum):
     def covers(self, workload: Workload) -> bool:
         match self:
             case Section.NATIVE:
-                return not workload.held_out
+                return workload.suite is not Suite.HELD_OUT
+            case Section.STALLS:
+                return workload.suite is Suite.LATENCY
+            case Section.COMPACT:
+                return workload.collector_bound
             case Section.HELD_OUT:
-                return workload.held_out
+                return workload.suite is Suite.HELD_OUT
             case Section.PAUSES:
                 return workload.name in ("trees", "queue")
             case Section.THREADS:
                 return workload.name == "trees"
-        return workload.collector_bound
+        return workload.is_batch

@@ -1,7 +1,16 @@
-"""The workloads, their sizes and their answers. bench/peers/workloads.ml defines them."""
+"""The workloads, their sizes and their answers. The OCaml in bench/peers defines them."""
 
 import math
 from dataclasses import dataclass, replace
+from enum import StrEnum, auto
+
+
+class Suite(StrEnum):
+    """The workloads of one suite are one program in each peer's language."""
+
+    REFERENCE = auto()
+    LATENCY = auto()  # These also print their stalls.
+    HELD_OUT = auto()
 
 
 @dataclass(frozen=True)
@@ -11,7 +20,12 @@ class Workload:
     checksum: int | None  # With None, the contenders must only agree.
     budget_mib: int
     collector_bound: bool = True  # Counts towards the headline mean.
-    held_out: bool = False
+    suite: Suite = Suite.REFERENCE
+
+    @property
+    def is_batch(self) -> bool:
+        """A batch workload is a collector-bound one that is not a latency workload."""
+        return self.collector_bound and self.suite is Suite.REFERENCE
 
 
 WORKLOADS = (
@@ -22,14 +36,17 @@ WORKLOADS = (
     Workload("table", 10_000_000, 647906847, 368),
     Workload("queue", 10_000_000, 20491044, 256),
     Workload("deep", 2_000_000, 420986000, 336),
+    Workload("window", 18, 331298795, 864, suite=Suite.LATENCY),
+    Workload("cache", 250_000, 928084392, 800, suite=Suite.LATENCY),
 )
 COLLECTOR_BOUND = tuple(workload for workload in WORKLOADS if workload.collector_bound)
+BATCH = tuple(workload for workload in WORKLOADS if workload.is_batch)
 
 HELD_OUT = (
-    Workload("derive", 60_000, 497242293, 176, collector_bound=False, held_out=True),
-    Workload("graph", 600_000, 576015143, 112, collector_bound=False, held_out=True),
-    Workload("series", 2_000_000, 305044160, 128, collector_bound=False, held_out=True),
-    Workload("align", 1200, 193933368, 192, collector_bound=False, held_out=True),
+    Workload("derive", 60_000, 497242293, 176, collector_bound=False, suite=Suite.HELD_OUT),
+    Workload("graph", 600_000, 576015143, 112, collector_bound=False, suite=Suite.HELD_OUT),
+    Workload("series", 2_000_000, 305044160, 128, collector_bound=False, suite=Suite.HELD_OUT),
+    Workload("align", 1200, 193933368, 192, collector_bound=False, suite=Suite.HELD_OUT),
 )
 
 # What the peers print at other sizes.
@@ -50,7 +67,7 @@ def resized(workload: Workload, size: int) -> Workload:
 
 def scaled(workload: Workload, factor: float) -> Workload:
     """With about `factor` times the work."""
-    if workload.name == "trees":
+    if workload.name in ("trees", "window"):
         return resized(workload, max(0, workload.size + round(math.log2(factor))))
     if workload.name in ("sieve", "align"):
         factor = math.sqrt(factor)
@@ -58,7 +75,7 @@ def scaled(workload: Workload, factor: float) -> Workload:
 
 
 def live_mib(workload: Workload) -> float:
-    """The most that a collector-bound workload holds at once, in 64-bit words with headers.
+    """The most that a batch workload holds at once, in 64-bit words with headers.
 
     It is worked out, since a heap's counter sees only the moments of its major collections.
     """

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from ..compare import build
 from ..compare.arguments import add_choice, add_rounds, exit_status, log
+from ..compare.commands import output_of, version_of
 from ..compare.contender import Contender, Role
 from ..compare.machine import this_machine
 from ..compare.rounds import run_rounds
 from ..compare.tables import ratio_table
-from ..compare.text_report import footer, titled
+from ..compare.text_report import footer, markdown
+from ..compare.toolchains import ROOT
 from ..compare.workloads import Workload
 from .answers import ANSWERS
 
@@ -26,9 +28,8 @@ def ours(names: Sequence[str]) -> Contender:
     directory.mkdir(parents=True, exist_ok=True)
     for name in names:
         log(f"Building {name}.lazy")
-        build.output_of([str(build.cmake_program("thunkery-lazy")), "build",
-                         str(build.ROOT / f"examples/lazy/programs/{name}.lazy"),
-                         str(directory / name)])
+        output_of([str(build.cmake_program("thunkery-lazy")), "build",
+                   str(ROOT / f"examples/lazy/programs/{name}.lazy"), str(directory / name)])
     # A contender is one command that takes NAME SIZE. The shell's start-up counts against us.
     return Contender("thunkery-lazy", Role.OURS, ("sh", "-c", 'exec "$0/$1" "$2"', str(directory)))
 
@@ -36,7 +37,7 @@ def ours(names: Sequence[str]) -> Contender:
 def ghc(*flags: str) -> Contender:
     built = build.compile_if_stale(
         Path(__file__).with_name("Programs.hs"), ["ghc", *flags, "Programs.hs", "-o", "programs"],
-        build.version_of("ghc", "--numeric-version"),
+        version_of("ghc", "--numeric-version"),
         build.OUTPUT / f"lazy-hs{''.join(flags)}/programs")
     return Contender(f"GHC {built.version} {' '.join(flags)}", Role.PEER, (str(built.path),))
 
@@ -46,7 +47,8 @@ def compare(names: Sequence[str], rounds: int) -> None:
     workloads = [Workload(name, SIZES[name], ANSWERS[name](SIZES[name]), WARMED_MIB // 2)
                  for name in names]
     comparisons = run_rounds([ours(names), ghc("-O0"), ghc("-O2")], workloads, rounds, log)
-    print(titled(ratio_table(comparisons, 0, [1, 2])), footer(this_machine(), rounds), sep="\n\n")
+    print(markdown(ratio_table(comparisons, 0, [1, 2])), end="\n\n")
+    print(footer(this_machine(), rounds))
 
 
 def main() -> int:

@@ -7,15 +7,16 @@ from statistics import geometric_mean
 
 from ..compare import build, logs
 from ..compare.arguments import add_rounds, exit_status, log
+from ..compare.commands import version_of
 from ..compare.contender import Contender, Role
 from ..compare.errors import BenchError
 from ..compare.lineup import THUNKERY_LOG
 from ..compare.machine import this_machine
 from ..compare.measure import RunFailed
 from ..compare.results import Result
-from ..compare.tables import times
-from ..compare.text_report import footer, table
-from ..compare.workloads import COLLECTOR_BOUND
+from ..compare.tables import Table, time_and_peak, times
+from ..compare.text_report import footer, markdown
+from ..compare.workloads import BATCH
 
 from .jobs import Job, library_job, workload_job
 
@@ -41,30 +42,28 @@ class Race:
         return self.theirs.wall_s / self.ours.wall_s
 
     def row(self) -> list[str]:
-        both = (self.theirs, self.ours)
         share = self.ours.collector_s / self.ours.wall_s
-        return [self.job.name, *(f"{result.wall_s:.2f}" for result in both), times(self.speedup),
-                f"{share:.0%}", *(f"{result.cpu_s:.2f}" for result in both),
-                *(f"{result.peak_mib:.0f}" for result in both)]
+        return [self.job.name, time_and_peak(self.ours), time_and_peak(self.theirs),
+                times(self.speedup), f"{share:.0%}"]
 
 
 def compare(rounds: int) -> str:
     theirs = Contender("ocamlrun", Role.PEER, ("ocamlrun",))
     ours = Contender("Thunkery", Role.OURS, (str(build.cmake_program("thunkery-ocamlrun")),),
                      {"THUNKERY_OPTIONS": THUNKERY_LOG}, read_log=logs.thunkery)
-    jobs = [library_job(), *map(workload_job, COLLECTOR_BOUND)]
+    jobs = [library_job(), *map(workload_job, BATCH)]
     races = [Race(job, Result(theirs), Result(ours)) for job in jobs]
     for race in races * rounds:
         race.run_once()
 
-    heading = [["", "wall s", "", "", "collector's", "CPU s", "", "peak MiB", ""],
-               ["", "ocamlrun", "ours", "speed-up", "share", *["ocamlrun", "ours"] * 2]]
+    table = Table(f"thunkery-ocamlrun beside ocamlrun {version_of('ocamlrun', '-vnum')}", "<>>>>",
+                  ["wall / CPU s (MiB)", "ours", "ocamlrun", "speed-up", "our collector's share"],
+                  [race.row() for race in races])
     mean = geometric_mean(race.speedup for race in races[1:])
     return "\n\n".join([
-        f"thunkery-ocamlrun beside ocamlrun {build.version_of('ocamlrun', '-vnum')}\n"
-        + table("<>>>>>>>>", [*heading, *(race.row() for race in races)]),
+        markdown(table),
         "Every file that ocamlc wrote was byte-identical on both.\n"
-        f"Geometric mean speed-up on the collector-bound workloads: {times(mean)}",
+        f"Geometric mean speed-up on the workloads: {times(mean)}",
         footer(this_machine(), rounds)])
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..compare import build
+from ..compare.commands import version_of
 from ..compare.contender import Contender
 from ..compare.logs import log_of
 from ..compare.measure import RunFailed, Sample, measure, run_timed
@@ -55,7 +56,7 @@ def library_job() -> Job:
 def workload_job(workload: Workload) -> Job:
     bytecode = build.compile_if_stale(
         build.SOURCES / "workloads.ml", ["ocamlc", "workloads.ml", "-o", "workloads"],
-        build.version_of("ocamlc", "-version"), build.OUTPUT / "bytecode/workloads").path
+        version_of("ocamlc", "-version"), build.OUTPUT / "bytecode/workloads").path
 
     def run(runtime: Contender) -> Sample:
         return measure(replace(runtime, command=(*runtime.command, str(bytecode)),

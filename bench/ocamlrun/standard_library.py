@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from ..compare.build import output_of
+from ..compare.commands import output_of
 from ..compare.errors import BenchError
 
 

@@ -4,7 +4,8 @@ import unittest
 from contextlib import redirect_stderr
 from pathlib import Path
 
-from bench.compare.build import compile_if_stale, version_of
+from bench.compare.build import compile_if_stale
+from bench.compare.commands import version_of
 from bench.compare.errors import BenchError
 
 

@@ -12,7 +12,7 @@ from bench.compare.contender import LOG, Contender, Role
 from bench.compare.logs import log_of
 from bench.compare.sections import Section
 
-from .fakes import WORKLOAD, ours, shell
+from .fakes import WORKLOAD, hog, ours, shell
 
 
 def outcome(command: Callable[[], int]) -> tuple[object, str, str]:
@@ -34,14 +34,25 @@ class CommandLineTest(unittest.TestCase):
     def compare(self, arguments: list[str], *contenders: Contender) -> tuple[object, str, str]:
         return outcome(lambda: main(
             arguments, [WORKLOAD, replace(WORKLOAD, name="other")],
-            lambda sections: [each for each in contenders if each.sections & sections],
+            lambda sections, _: [each for each in contenders if each.sections & sections],
             self.directory))
 
     def test_runs_three_rounds_of_everything_by_default(self) -> None:
         status, out, err = self.compare([], ours(), shell("echo 42"))
         self.assertEqual(status, 0)
         self.assertIn("(small, other)", out)
-        self.assertRegex(err, r"\[12/12\] other +Peer")
+        self.assertRegex(err, r"\[round 3, 4/4\] other +Peer")
+
+    def test_a_peer_out_of_contention_runs_once_unless_all_are_repeated(self) -> None:
+        for flags, runs in (([], 1), (["--repeat-all"], 2)):
+            _, out, _ = self.compare(["small", "--rounds=2", *flags], ours(), hog("70"))
+            self.assertRegex(out, rf"Hog +\| +{runs} \|")
+            self.assertEqual("The others ran fewer times." in out, not flags)
+
+    def test_a_peer_whose_fixed_heap_is_too_small_does_not_fail_the_run(self) -> None:
+        status, out, _ = self.compare(["small"], ours(), shell("echo OutOfMemoryError >&2"))
+        self.assertEqual(status, 0)
+        self.assertIn("too small", out)
 
     def test_chooses_workloads_and_rounds_and_writes_json(self) -> None:
         self.compare(["other", "--rounds", "2", "other", "--json", str(self.report)], ours())
@@ -62,7 +73,7 @@ class CommandLineTest(unittest.TestCase):
     def test_a_failed_peer_is_shown_and_fails_the_run(self) -> None:
         status, out, err = self.compare(["small"], ours(), shell("echo 41"))
         self.assertEqual(status, 1)
-        self.assertRegex(out, "Peer +FAILED: checksum '41'")
+        self.assertRegex(out, "Peer [ |]+FAILED: checksum '41'")
         self.assertIn("error: Peer failed on small", err)
 
     def test_runs_only_the_contenders_of_the_sections_chosen(self) -> None:
@@ -110,7 +121,7 @@ class CommandLineTest(unittest.TestCase):
             "--rounds=many": "above 0, not 'many'",
             "--json=/no/such/directory/report.json": "cannot write /no/such/directory",
             "--json=.": "Is a directory",
-            "--section=all": "unknown section 'all'; choose from native, compact",
+            "--section=all": "unknown section 'all'; choose from native, stalls",
             "--scale=nan": "above 0 and at most 1, not 'nan'",
             "--html=.": "Is a directory",
             "--fast": "unrecognized arguments: --fast",

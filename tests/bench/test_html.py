@@ -35,7 +35,8 @@ class Page(HTMLParser):
 class HtmlTest(unittest.TestCase):
     def test_refers_to_nothing_but_its_own_chapters(self) -> None:
         parsed = Page(page(full_run()))
-        chapters = ["speed", "targets", "time-and-memory", "heap-limit", "pauses", "held-out"]
+        chapters = ["speed", "time-and-memory", "stalls", "threads", "heap-limit", "pauses",
+                    "held-out", "every-setting"]
         self.assertEqual(parsed.values("id"), chapters)
         self.assertEqual(parsed.values("href", "src"), [f"#{name}" for name in chapters])
         self.assertNotRegex("".join(parsed.texts), r"url\(|@import")
@@ -69,6 +70,9 @@ class HtmlTest(unittest.TestCase):
                     if marker.findtext(f"{SVG}title") == "Java 17: 2.00 s, 2.00×")
         self.assertTrue(java.attrib["d"].startswith(f"M{ticks['2×']:.1f},"))
         self.assertIn("hollow", java.attrib["class"])
+
+    def test_cpu_time_stands_beside_wall_time(self) -> None:
+        self.assertLessEqual({"our wall / CPU s", "1.00 / 2.00"}, set(Page(page(full_run())).texts))
 
     def test_pauses_are_counted_in_doubling_bins(self) -> None:
         chart = next(each for each in ElementTree.fromstring(page(full_run())).iter(f"{SVG}svg")

@@ -1,18 +1,17 @@
 import io
 import unittest
 from contextlib import redirect_stderr, redirect_stdout
-from dataclasses import replace
 from unittest import mock
 
-from bench.compare.limits import FACTORS, main, size_row, tight_row
+from bench.compare.limits import FACTORS, main
 from bench.compare.logs import Log
-from bench.compare.measure import Sample
+from bench.compare.measure import RunFailed, Sample
 from bench.compare.results import Result
-from bench.compare.workloads import COLLECTOR_BOUND, scaled
+from bench.compare.workloads import BATCH, scaled
 
 from .fakes import ours
 
-TREES = COLLECTOR_BOUND[0]  # 96 MiB live
+TREES = BATCH[0]  # 96 MiB live
 
 
 def result(resident_mib: float = 0, footprint_mib: float = 0, collector_s: float = 1) -> Result:
@@ -21,30 +20,30 @@ def result(resident_mib: float = 0, footprint_mib: float = 0, collector_s: float
 
 
 class LimitsTest(unittest.TestCase):
-    def test_resident_memory_may_pass_the_limit_by_8_mib(self) -> None:
-        self.assertEqual([tight_row(TREES, result(mib))[-1] for mib in (133, 133.1)],
-                         ["kept", "MISSED"])
+    def outcome(self, arguments: str, *samples: Sample | RunFailed) -> tuple[int, str]:
+        with (mock.patch("bench.compare.build.cmake_program"), redirect_stderr(io.StringIO()),
+              mock.patch("bench.compare.rounds.measure", side_effect=samples),
+              redirect_stdout(io.StringIO()) as out):
+            return main(arguments.split()), out.getvalue()
 
-    def test_exhaustion_is_a_miss(self) -> None:
-        self.assertEqual(tight_row(TREES, replace(result(), samples=[], failure="exhausted"))[-1],
-                         "MISSED: exhausted")
+    def test_no_figure_fails_the_command(self) -> None:
+        usual, costly = result().samples[0], result(0, 9999, 9).samples[0]
+        status, out = self.outcome("trees --part=sizes", usual, usual, costly)
+        self.assertEqual(status, 0)
+        self.assertRegex(out, r"trees 23 .* 9999\.0 .* 9\.00×")
 
-    def test_footprint_and_cost_are_judged_apart(self) -> None:
-        self.assertEqual(size_row(TREES, result(0, 320, 1.6), result())[-3:],
-                         ["1.60x", "kept", "MISSED"])
-        self.assertEqual(size_row(TREES, result(0, 321, 1.5), result())[-3:],
-                         ["1.50x", "MISSED", "kept"])
+    def test_exhaustion_is_a_result_and_a_crash_is_a_failure(self) -> None:
+        for message, (status, cell) in {"exhausted": (0, "too small"),
+                                        "signal 11": (1, "failed")}.items():
+            outcome = self.outcome("trees --part=tight", RunFailed(message))
+            self.assertEqual(outcome[0], status)
+            self.assertIn(cell, outcome[1])
 
     def test_every_size_has_a_recorded_checksum(self) -> None:
         self.assertEqual([scaled(TREES, factor).size for factor in FACTORS], [17, 20, 23])
         self.assertNotIn(None, [scaled(workload, factor).checksum
-                                for workload in COLLECTOR_BOUND for factor in FACTORS])
+                                for workload in BATCH for factor in FACTORS])
 
     def test_the_footer_is_true_of_what_was_run(self) -> None:
-        self.enterContext(mock.patch("bench.compare.build.cmake_program"))
-        self.enterContext(redirect_stderr(io.StringIO()))
-        with (mock.patch("bench.compare.rounds.measure", return_value=result().samples[0]) as run,
-              redirect_stdout(io.StringIO()) as out):
-            self.assertEqual(main(["trees", "--part=tight", "--rounds=3", "--scale=0.5"]), 0)
-        self.assertEqual(run.call_count, 3)
-        self.assertRegex(out.getvalue(), "Rounds: 3 .* A trial at 0.5 ")
+        _, out = self.outcome("trees --part=tight --rounds=3 --scale=0.5", *result().samples * 3)
+        self.assertRegex(out, "Rounds: 3 .* A trial at 0.5 ")

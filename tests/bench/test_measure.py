@@ -5,14 +5,21 @@ from unittest import mock
 
 from bench.compare.contender import HEAP, Contender, Role
 from bench.compare.errors import BenchError
-from bench.compare.measure import RunFailed, measure
+from bench.compare.measure import RunFailed, Stalls, measure
 
-from .fakes import WORKLOAD, hog, shell
+from .fakes import LATENCY, WORKLOAD, hog, shell
 
 
 class MeasureTest(unittest.TestCase):
     def test_passes_name_and_size_and_reads_only_the_first_line(self) -> None:
         measure(shell('test "$*" = "small 7" && echo 42 && echo statistics'), WORKLOAD)
+
+    def test_a_latency_workload_must_print_its_stalls(self) -> None:
+        for worst in ("3.25", "3,25"):
+            sample = measure(shell(f"echo 42; echo worst {worst} ms, 7 over 1 ms"), LATENCY)
+            self.assertEqual(sample.stalls, Stalls(3.25, 7))
+        with self.assertRaisesRegex(RunFailed, "no stalls"):
+            measure(shell("echo 42"), LATENCY)
 
     def test_peak_counts_what_the_child_touches(self) -> None:
         self.assertAlmostEqual(measure(hog("100"), WORKLOAD).peak_mib, 115, delta=15)

@@ -2,11 +2,11 @@ import tempfile
 import unittest
 from dataclasses import replace
 
-from bench.compare.contender import HEAP, Contender
+from bench.compare.contender import HEAP, Contender, Role
 from bench.compare.results import Result
 from bench.compare.rounds import run_rounds
 
-from .fakes import WORKLOAD, ours, shell, sized_hog
+from .fakes import LATENCY, WORKLOAD, ours, shell, sized_hog
 
 
 def two_rounds_of(peer: Contender) -> Result:
@@ -34,6 +34,14 @@ class RoundsTest(unittest.TestCase):
                                  [replace(WORKLOAD, checksum=None)], 1, lambda _: None)
         self.assertEqual([result.failure for result in comparison.results],
                          [None, None, "checksum '6', expected 5"])
+
+    def test_the_idle_loop_runs_for_as_long_as_thunkery_has(self) -> None:
+        idle = shell('test $1 = idle && echo 0 && echo "worst 0.10 ms, $2 over 1 ms"',
+                     role=Role.IDLE)
+        comparison, = run_rounds([ours("echo 42; echo worst 9.00 ms, 1 over 1 ms"), idle],
+                                 [LATENCY], 1, lambda _: None)
+        self.assertAlmostEqual(comparison.results[1].stalls[0].over_1_ms,
+                               1000 * comparison.ours.wall_s, delta=1)
 
     def test_a_failed_peer_is_not_run_again(self) -> None:
         with tempfile.NamedTemporaryFile("r") as log:

@@ -14,6 +14,7 @@ SHAPES = {
     "GHC": "m0,-5.5l5.5,5.5l-5.5,5.5l-5.5,-5.5z",
     "Java": "m-4,-4h8v8h-8z",
     "Boehm": "m0,-5.5l5.5,9.5h-11z",
+    "Go": "m0,5.5l5.5,-9.5h-11z",
 }
 
 
@@ -46,10 +47,6 @@ def colour(contender: Contender) -> str:
     if contender.role in (Role.OURS, Role.LIMITED):
         return "ours"
     return family(contender).lower() if family(contender) in SHAPES else "other"
-
-
-def ratio(value: float | None) -> str:
-    return "n/a" if value is None else f"{value:.2f}×"
 
 
 def shortened(name: str, most: int) -> str:

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from .. import tables
 from ..results import BEST_PEER, Comparison, Run, mean_speedups
 from ..sections import Section
-from ..text_report import footer
+from ..text_report import conditions
 from .cost_chart import cost_chart
-from .drawing import PANEL_WIDTH, ratio
+from .drawing import PANEL_WIDTH
 from .limit_chart import limit_chart
 from .markup import Content, Markup, style, tag
 from .pause_chart import pause_chart
 from .speed_chart import TITLE, WIDE, speed_chart
 
-VERDICTS = {"met": "good", "kept": "good", "missed": "bad", tables.OVER_BUDGET: "bad"}
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
@@ -30,13 +29,12 @@ class Chapter:
 
 
 def table(it: tables.Table, captioned: bool = False) -> Markup:
-    def row(element: str, cells: Sequence[str]) -> Markup:
-        return tag("tr", (tag(element, cell[:-1] + "×" if is_ratio(cell) else cell,
-                              class_="number" if alignment == ">" else VERDICTS.get(cell, ""))
-                          for cell, alignment in zip(cells, it.alignments)))
+    def look(cell: str, alignment: str) -> str:
+        return "number" if alignment == ">" else "bad" if cell == tables.OVER_BUDGET else ""
 
-    def is_ratio(cell: str) -> bool:
-        return cell.endswith("x") and cell[:-1].replace(".", "").isdecimal()
+    def row(element: str, cells: Sequence[str]) -> Markup:
+        return tag("tr", (tag(element, cell, class_=look(cell, alignment))
+                          for cell, alignment in zip(cells, it.alignments)))
 
     return tag("div", tag("table", tag("caption", it.title) if captioned else (),
                           tag("thead", row("th", it.heading)),
@@ -69,7 +67,7 @@ def headline(run: Run) -> Iterator[Markup]:
                                    (Section.ONE_CORE, "on one core"))
               for mean in [*mean_speedups(run.section(section)).values()][:1]]
     for label, mean in means:
-        yield tag("div", tag("b", ratio(mean)), tag("span", label))
+        yield tag("div", tag("b", tables.times(mean)), tag("span", label))
 
 
 def chapters(run: Run) -> Iterator[Chapter]:
@@ -77,29 +75,35 @@ def chapters(run: Run) -> Iterator[Chapter]:
     if native:
         yield Chapter(
             "Speed", "The best peer is the fastest collector that keeps a workload's memory "
-            "budget. Thunkery runs at its defaults, and is told no budget. Means are geometric, "
-            "and cover only the collector-bound workloads.",
+            "budget, at its best setting. Thunkery runs at its defaults, and is told no budget. "
+            "Means are geometric, and cover only the collector-bound workloads.",
             tag("div", main_figure(native), tag("div", headline(run), class_="tiles"),
                 class_="lead"))
-    if (targets := tables.target_table(run)).rows:
-        yield Chapter("Targets", "Each is a ratio to a rival in this run. More is better.",
-                      table(targets))
     summaries = [summary for section in (Section.NATIVE, Section.COMPACT, Section.ONE_CORE)
                  if (summary := tables.summary_table(run, section)).rows]
     if summaries:
         yield Chapter(
             "Time and memory", "Thunkery and the best peer are in bold. The dark end of Thunkery's "
             "bar is its collector, a thin line spans the fastest and slowest runs, and the dashed "
-            "line is the budget. In the tables, “at best” is the speed-up if collection took no "
-            "time.", [panels(native, cost_chart, with_budget=True),
-                      (table(summary, captioned=True) for summary in summaries)])
+            "line is the budget. The CPU speed-up is over the peer that keeps the budget with the "
+            "least CPU time.", [panels(native, cost_chart, with_budget=True),
+                                (table(summary, captioned=True) for summary in summaries)])
+    if (stalls := tables.stall_table(run)).rows:
+        yield Chapter(
+            "Stalls", "Each program reads the clock after every request, and a stall is the time "
+            "between two readings. The idle loop only reads the clock, for as long as Thunkery "
+            "ran, so its stalls are the machine's.", table(stalls))
+    if (threads := tables.threads_table(run)).rows:
+        yield Chapter("Threads", "Two mutators of one heap do twice the work of one.",
+                      table(threads, captioned=True))
     if limited := run.section(Section.HEAP_LIMIT):
         best = {each.workload: each.best_peer for each in native}
         yield Chapter(
             "Heap limit", "Thunkery's time with max-heap at a multiple of the peak live data, from "
             "one run each. Under each limit is the resident memory that it took. The dashed line "
             "is the best peer, with its whole budget.",
-            panels(limited, lambda each: limit_chart(each, best.get(each.workload))))
+            [panels(limited, lambda each: limit_chart(each, best.get(each.workload))),
+             table(tables.limit_table(run), captioned=True)])
     if logged := run.section(Section.PAUSES):
         yield Chapter(
             "Pauses", "How many pauses had each length, by each collector's own log, in the run "
@@ -109,9 +113,12 @@ def chapters(run: Run) -> Iterator[Chapter]:
     if held_out := run.section(Section.HELD_OUT):
         yield Chapter(
             "Held out", "Workloads of other shapes, which check that the collector is not tuned to "
-            "the ones above. They are in no mean, and only OCaml and GHC run them.",
+            "the ones above. They are in no mean.",
             [main_figure(held_out), panels(held_out, cost_chart, with_budget=True),
              table(tables.summary_table(run, Section.HELD_OUT))])
+    if tried := tables.workload_tables(run):
+        yield Chapter("Every setting", "All that was tried on each workload, and how often it ran.",
+                      [table(each, captioned=True) for each in tried])
 
 
 def page(run: Run) -> str:
@@ -120,7 +127,7 @@ def page(run: Run) -> str:
                tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
                tag("meta", http_equiv="Content-Security-Policy", content=POLICY),
                tag("title", title), style("charts.css", "page.css"))
-    header = tag("header", tag("h1", title), tag("p", footer(run.machine, run.rounds, run.scale)),
+    header = tag("header", tag("h1", title), tag("p", conditions(run)),
                  tag("nav", (tag("a", part.title, href=f"#{part.anchor}") for part in parts)))
     sections = (tag("section", tag("h2", part.title), tag("p", part.introduction), part.content,
                     id=part.anchor) for part in parts)

@@ -27,7 +27,7 @@ def row(top: float, result: Result, most: int) -> Iterator[Markup]:
     base = top + ROW - 18
     for index in range(1, len(EDGES_MS) + 1):
         yield line(index * BIN_WIDTH, top + 20, index * BIN_WIDTH, base)
-    yield text(0, top + 8, shortened(result.contender.name, 26), "strong")
+    yield text(0, top + 8, shortened(result.contender.label, 26), "strong")
     yield line(0, base, PANEL_WIDTH, base, "axis")
     if result.failure is not None:
         yield text(0, base - 14, shortened(f"failed: {result.failure}", 54), "bad")

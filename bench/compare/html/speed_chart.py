@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from ..contender import Role
 from ..results import BEST_PEER, Comparison, Result, Run, mean_speedups
 from ..sections import Section
-from .drawing import Scale, bar, family, line, marker, ratio, shortened, svg, text
+from ..tables import times
+from .drawing import Scale, bar, family, line, marker, shortened, svg, text
 from .markup import Markup, style, tag
 
 TITLE = "How many times as long each peer takes as Thunkery"
@@ -15,7 +16,7 @@ ROW = 34
 
 
 def peers(comparison: Comparison) -> list[Result]:
-    return [result for result in comparison.results
+    return [result for result in comparison.best_settings.values()
             if result.contender.role is Role.PEER and result.failure is None]
 
 
@@ -24,7 +25,7 @@ class SpeedChart:
         self.comparisons, self.width, self.is_wide = comparisons, width, width >= WIDE - 40
         doublings = [math.log2(each.speedup_over(peer) or 1)
                      for each in comparisons for peer in peers(each)]
-        self.verdict_x = width - (165 if self.is_wide else 0)
+        self.verdict_x = width - (205 if self.is_wide else 0)
         self.scale = Scale(min([0, *doublings]) - 0.25, max([1, *doublings]) + 0.15, 52,
                            self.verdict_x - 52)
         self.bound = [each for each in comparisons if each.workload.collector_bound]
@@ -66,15 +67,15 @@ class SpeedChart:
         if speedup is not None:
             yield bar(self.x(1), y - 9, self.x(speedup), y + 9,
                       f"{'ours' if speedup >= 1 else 'loss'} {classes or 'span'}")
-        yield text(self.verdict_x, y, ratio(speedup), "name strong end")
+        yield text(self.verdict_x, y, times(speedup), "name strong end")
         if self.is_wide:
-            yield text(self.verdict_x + 10, y, shortened(rival, 25), "muted")
+            yield text(self.verdict_x + 10, y, shortened(rival, 32), "muted")
 
     def row(self, y: float, comparison: Comparison) -> Iterator[Markup]:
         best = comparison.best_peer
         over = "" if comparison.within_budget(comparison.ours) else "over budget; "
         yield from self.verdict(y, comparison.workload.name, comparison.speedup,
-                                over + (best.contender.name if best else "no peer within budget"))
+                                over + (best.contender.label if best else "no peer within budget"))
         # Markers that would hide one another step aside.
         last_x, lane = -math.inf, 0
         for peer in sorted(peers(comparison), key=lambda each: each.wall_s):
@@ -83,7 +84,7 @@ class SpeedChart:
             lane = (lane + 1) % 3 if x - last_x < 8 else 0
             last_x = x
             yield marker(x, y + (0, -8, 8)[lane], peer.contender,
-                         f"{peer.contender.name}: {peer.wall_s:.2f} s, {ratio(speedup)}",
+                         f"{peer.contender.label}: {peer.wall_s:.2f} s, {times(speedup)}",
                          hollow=not comparison.within_budget(peer))
 
     def content(self) -> Iterator[Markup]:
@@ -104,7 +105,7 @@ class SpeedChart:
 
 def description(comparisons: Sequence[Comparison]) -> str:
     return "Speed-up over the best peer: " + ", ".join(
-        f"{each.workload.name} {ratio(each.speedup)}" for each in comparisons)
+        f"{each.workload.name} {times(each.speedup)}" for each in comparisons)
 
 
 def speed_chart(comparisons: Sequence[Comparison], width: float) -> Markup:
@@ -117,7 +118,7 @@ def standalone_speed_chart(run: Run) -> Markup:
     comparisons, margin = run.section(Section.NATIVE), 20
     chart = SpeedChart(comparisons, WIDE - 2 * margin)
     height = chart.height + 88
-    note = (f"Wall time, median of {run.rounds}. OCaml and GHC each have two settings. "
+    note = (f"Wall time, median of up to {run.rounds}. Each peer is at its best setting. "
             f"{shortened(run.machine.cpu, 44)}, {run.machine.cores} cores.")
     return svg(WIDE, height, description(comparisons), style("charts.css"),
                tag("rect", x=0.5, y=0.5, width=WIDE - 1, height=height - 1, rx=8, class_="card"),
