@@ -1,7 +1,7 @@
 """The settings at which each peer is tried on each workload.
 
-Each list holds a small nursery or the default, and the roomiest settings that keep the budget.
-Adding a setting can only help the peer, since the report takes its best.
+The lists are short so that a whole run is, and they favour the roomiest settings that keep the
+budget. Adding a setting can only help the peer, since the report takes its best.
 """
 
 from collections.abc import Mapping
@@ -39,8 +39,8 @@ SETTINGS = {
     "cache": Settings(("s=1M,o=130",), ("-H660m",), {PARALLEL: 752, G1: 730}, zgc_heap_mib=540),
     "derive": Settings(("s=256k,o=400", "s=1M,o=400"), ("-A4m -F3", "-A32m -F3"),
                        {HALF_YOUNG: 140, G1: 122}),
-    "graph": Settings(("s=1M,o=400", "s=4M,o=400"), ("-A56m", "-H96m"), {HALF_YOUNG: 66, G1: 60}),
+    "graph": Settings(("s=1M,o=400", "s=4M,o=400"), ("-A56m", "-H96m"), {HALF_YOUNG: 64, G1: 60}),
     "series": Settings(("s=1M,o=200", "s=4M,o=200"), ("-A32m -F3", "-A56m -F3"),
                        {HALF_YOUNG: 76, PARALLEL: 76, G1: 74}),
-    "align": Settings(("s=4M,o=120",), ("-A48m", "-A96m"), {HALF_YOUNG: 140, G1: 140}),
+    "align": Settings(("s=4M,o=120",), ("-A48m", "-A96m"), {HALF_YOUNG: 140, G1: 136}),
 }

@@ -10,27 +10,31 @@ namespace peers::network {
 struct Vertex;
 using Edges = List<Vertex*>;
 
+struct EdgeCell {
+  Edges* edges;
+};
+
 struct Vertex {
   Int id;
-  Edges** edges;
+  EdgeCell* cell;
 };
 
 template <class Memory>
 Vertex* make_vertex(Int id) {
-  return create<Memory, Vertex>(id, create<Memory, Edges*>(nullptr));
+  return create<Memory, Vertex>(id, create<Memory, EdgeCell>(nullptr));
 }
 
 // Returns the edges to the vertices that have not left.
 template <class Memory>
 Edges* present(const Edges* edges) {
-  while (edges != nullptr && *edges->head->edges == nullptr) edges = edges->tail;
+  while (edges != nullptr && edges->head->cell->edges == nullptr) edges = edges->tail;
   if (edges == nullptr) return nullptr;
   return create<Memory, Edges>(edges->head, present<Memory>(edges->tail));
 }
 
 inline Int neighbour_ids(const Vertex* vertex) {
   Int acc = 0;
-  for (Edges* edges = *vertex->edges; edges != nullptr;) acc += pop<Keep>(edges)->id;
+  for (Edges* edges = vertex->cell->edges; edges != nullptr;) acc += pop<Keep>(edges)->id;
   return acc;
 }
 
@@ -45,12 +49,12 @@ Int graph(Int n) {
   Int acc = 0;
   for (Int i = 1; i <= n; ++i) {
     Vertex*& slot = vertices[i < count ? i : pick(count)];
-    if (i >= count) *slot->edges = nullptr;
+    if (i >= count) slot->cell->edges = nullptr;
     Vertex* v = slot = make_vertex<Memory>(i);
     for (int link = 0; link < 2; ++link) {
       Vertex* u = vertices[pick(std::min(i, count))];
-      *v->edges = create<Memory, Edges>(u, *v->edges);
-      *u->edges = create<Memory, Edges>(v, present<Memory>(*u->edges));
+      v->cell->edges = create<Memory, Edges>(u, v->cell->edges);
+      u->cell->edges = create<Memory, Edges>(v, present<Memory>(u->cell->edges));
       acc = mix(acc, neighbour_ids(u));
     }
   }
