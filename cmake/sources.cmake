@@ -7,6 +7,7 @@ set(THUNKERY_SOURCES
   closures/own_tables.cpp
   closures/process/address_space.cpp
   closures/process/locks.cpp
+  closures/process/side_memory.cpp
   closures/process/symbols.cpp
   closures/registry.cpp
   closures/runtime_table.cpp

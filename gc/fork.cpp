@@ -23,6 +23,19 @@ constinit ForkWatch* first_watch = nullptr;
   pthread_atfork(nullptr, nullptr, ForkWatch::recover_all);
 }
 
+/// Such roots may lie on their thread's stack, which the child gives to its next thread.
+bool has_roots_of_another_mutator(const HeapCore& heap) {
+  bool has_any = false;
+  heap.world.for_each([&](MutatorCore& mutator) {
+    const std::thread::id thread = mutator.attachment().thread;
+    if (thread == std::this_thread::get_id()) return;
+    has_any = has_any || heap.native_ranges.has_one_made_by(thread) ||
+              std::any_of(heap.external_roots.begin(), heap.external_roots.end(),
+                          [&](const ExternalRoots* roots) { return roots->maker() == thread; });
+  });
+  return has_any;
+}
+
 }  // namespace
 
 ForkWatch::ForkWatch(HeapCore& heap) : heap_{heap} {
@@ -41,8 +54,9 @@ ForkWatch::~ForkWatch() {
 void ForkWatch::refuse() {
   throw std::logic_error{
       "thunkery: this process is the child of a fork, and cannot use this heap: another thread was "
-      "inside it at the fork. Fork while the other threads are in foreign calls, or make a new "
-      "heap"};
+      "inside it at the fork, or had registered external roots. Fork while the other threads are "
+      "in "
+      "foreign calls, or make a new heap"};
 }
 
 void ForkWatch::require_readable() const noexcept {
@@ -66,6 +80,7 @@ void ForkWatch::recover() {
   const bool has_its_ranges = heap_.native_ranges.recover_from_fork();
   state_ = std::max(state_, heap_.world.recover_from_fork());
   if (!was_unlocked || !has_its_ranges) state_ = std::max(state_, World::AtFork::busy);
+  if (is_usable() && has_roots_of_another_mutator(heap_)) state_ = World::AtFork::busy;
   if (!is_usable()) {
     // The barrier's lock may be held too.
     heap_.generations.remembered.is_shared = false;

@@ -3,7 +3,7 @@
 // The child has only the thread that forked. A mutator of another thread that was outside has left
 // the heap consistent, so it is detached. One that was inside may have been in the middle of an
 // allocation or a store, and a fork is no safe point at which it could be stopped. The child is
-// then refused the heap, by name.
+// then refused the heap, by name. So it is if such a thread had registered roots in native memory.
 #pragma once
 
 #include <cstdint>

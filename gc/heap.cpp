@@ -6,9 +6,15 @@
 namespace thunkery::inline THUNKERY_VARIANT {
 
 Heap::Heap(const Options& options)
-    : owner_{gc::HeapCore::make(gc::effective_options(options))}, core_{owner_.get()} {}
+    : owner_{gc::HeapCore::make(gc::effective_options(options))}, core_{owner_.get()} {
+  core_->public_heap = this;
+}
 
-Heap::~Heap() { core_->end_observation(); }
+Heap::~Heap() {
+  if (owner_ == nullptr) return;
+  core_->public_heap = &core_->stand_in;
+  core_->end_observation();
+}
 
 const Options& Heap::options() const { return core_->options; }
 

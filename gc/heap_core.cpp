@@ -34,9 +34,11 @@ std::shared_ptr<HeapCore> HeapCore::make(Options checked_options) {
   const auto let_go = [](HeapCore* heap) {
     // After a fork its lists may be half changed, so nothing can safely be freed.
     if (!heap->fork_watch.is_usable()) return;
+    // First, since a resource may own a handle.
+    heap->resources.release_all();
     std::unique_lock lock{heap->mutex};
     heap->is_kept_for_handles_ = true;
-    if (!heap->is_kept_for_nothing()) return;
+    if (!heap->has_no_owner_left()) return;
     lock.unlock();
     delete heap;
   };
@@ -135,7 +137,7 @@ Address HeapCore::collect_until(std::size_t bytes, absl::FunctionRef<Address(Cei
 bool HeapCore::release_step_inputs(absl::FunctionRef<bool(const StepInputs&)> is_unwanted) const {
   bool any = false;
   world.for_each([&](MutatorCore& mutator) {
-    // What inner inputs keep alive is not charged to outer ones, which may hold it too.
+    // Outer inputs may hold the same data without being charged for it, so they are released too.
     bool is_releasing = false;
     mutator.machine().for_each_step_inputs([&](StepInputs& inputs) {
       is_releasing = is_releasing || is_unwanted(inputs);

@@ -41,7 +41,7 @@ class HeapCore : public std::enable_shared_from_this<HeapCore> {
   HeapCore& operator=(const HeapCore&) = delete;
 
   /// Whether only handles were keeping it, and the last has gone. The caller then deletes it.
-  [[nodiscard]] bool is_kept_for_nothing() const {
+  [[nodiscard]] bool has_no_owner_left() const {
     return is_kept_for_handles_ && handles.scoped_count() == 0;
   }
   /// Throws std::logic_error if a fork has left it unusable.
@@ -99,10 +99,15 @@ class HeapCore : public std::enable_shared_from_this<HeapCore> {
   /// The same for one that the program cannot survive. With no observer to say it, this does.
   [[noreturn, gnu::cold]] void refuse_misuse(const Violation& violation);
 
+  /// First, so that it ends after all that the heap has in side memory.
+  side_heap::Trimmer trimmer;
   const Options options;
   const MemoryLimit limit = limit_for(options);
   /// Whose names the verifier's reports use.
   Language language = Language::cpp;
+  Heap stand_in{this};
+  /// What Mutator::heap() gives: the embedder's Heap while that lasts, and then `stand_in`.
+  std::atomic<Heap*> public_heap = &stand_in;
   World world;
   /// Guards all below. Its holder must not reach a safe point, since a thread that waits for it
   /// counts as running. The remembered set and the blocks that a mutator is using are excepted.

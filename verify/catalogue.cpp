@@ -127,7 +127,8 @@ Explanation explain(Invariant invariant) {
               "or thk_make_closure"};
     case Invariant::frame_layout:
       return {"frame-layout",
-              "the code that pushed the frame and its table's bitmap disagree; derive both from "
+              "the frame was pushed, or one under it was popped, with a size or a layout that is "
+              "not its table's; derive both from "
               "one description"};
     case Invariant::wrong_frame_size:
       return {"wrong-frame-size",

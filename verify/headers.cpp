@@ -1,5 +1,7 @@
 #include "verify/headers.hpp"
 
+#include <cstring>
+
 #include "closures/process/symbols.hpp"
 #include "closures/tables.hpp"
 #include "gc/memory/chunk_map.hpp"
@@ -18,6 +20,14 @@ bool has_spilled_from(const Closure& previous, Word word) {
   return value.is_immediate() || (!looks_forwarded && readable_closure(value.address()) != nullptr);
 }
 
+/// Whether it is bytes whose last word has no terminator. A header that follows and has lost only a
+/// byte or two still points among tables, and may well look like an unregistered one.
+bool is_full_of_text(const Closure& closure) {
+  if (closure.info()->layout != Layout::bytes || closure.field_count() == 0) return false;
+  const Word* last = closure.raw_fields() + closure.field_count() - 1;
+  return std::memchr(last, 0, word_size) == nullptr;
+}
+
 void diagnose(const Closure& closure, bool is_frame, const Closure* previous, Findings& findings) {
   const Word header = closure.info().header();
   const auto report = [&](Invariant invariant, std::string_view problem) {
@@ -28,7 +38,14 @@ void diagnose(const Closure& closure, bool is_frame, const Closure* previous, Fi
                       *pointer_to<const Value>(address_of(&closure)), problem);
   };
 
-  if (const auto displacement = displacement_of(header)) {
+  const auto blame_overflow = [&] {
+    blame_previous(Invariant::write_past_end,
+                   "is past the closure's end, where the next header should be");
+  };
+
+  if (previous != nullptr && !is_frame && is_full_of_text(*previous)) {
+    blame_overflow();
+  } else if (const auto displacement = displacement_of(header)) {
     report(Invariant::displaced_info_table, "has no info table before it: " + *displacement);
   } else if (const auto name = name_of_unregistered_table(header)) {
     report(Invariant::unregistered_info_table,
@@ -37,9 +54,12 @@ void diagnose(const Closure& closure, bool is_frame, const Closure* previous, Fi
     blame_previous(Invariant::frame_layout,
                    "should be the header of the next frame, so this one is longer or shorter than "
                    "its table says");
+  } else if (is_frame) {
+    report(Invariant::wrong_frame_size,
+           "is at the top of a stack and is not an info table, so the stack pointer is not at a "
+           "frame");
   } else if (previous != nullptr && has_spilled_from(*previous, header)) {
-    blame_previous(Invariant::write_past_end,
-                   "is past the closure's end, where the next header should be");
+    blame_overflow();
   } else if (closure.is_forwarded() && gc::find_block(header) != nullptr) {
     report(Invariant::forwarding_header, "is a forwarding address, but no collection is running");
   } else {

@@ -42,6 +42,7 @@ void for_each_root(const gc::HeapCore& heap, Visit visit) {
   Numbering inputs_of_steps{"the inputs of a running step", visit};
   heap.world.for_each([&](gc::MutatorCore& mutator) {
     mutator.machine().for_each_step_inputs([&](gc::StepInputs& inputs) {
+      inputs.make_roots();
       inputs.for_each_root([&](Value root) {
         // The tag that keeps a thunk whole in a collection is no mistake.
         if (inputs.are_of_a_thunk() && root == inputs.thunk()) root = inputs.thunk();

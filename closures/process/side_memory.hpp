@@ -37,6 +37,24 @@ inline constexpr auto allocate_zeroed = mi_calloc;
 inline constexpr auto free = mi_free;
 #endif
 
+void discard_large(void* memory, std::size_t bytes);
+
+/// Frees memory of a known size. mimalloc would keep the pages of a large allocation, and a program
+/// may go through thousands of heaps, chunks or sizes of a table.
+inline void give_back(void* memory, std::size_t bytes) {
+  if (bytes >= (64U << 10U)) discard_large(memory, bytes);
+  free(memory);
+}
+
+/// At the end of its life, has mimalloc return the pages that small allocations have left empty.
+/// That walks all of mimalloc's pages, so it waits until much has been freed.
+struct Trimmer {
+  Trimmer() = default;
+  ~Trimmer();
+  Trimmer(const Trimmer&) = delete;
+  Trimmer& operator=(const Trimmer&) = delete;
+};
+
 }  // namespace side_heap
 
 /// mimalloc's own STL allocator aborts when memory runs out; this one throws.
@@ -55,10 +73,7 @@ struct SideAllocator {
     return static_cast<T*>(memory);
   }
   void deallocate(T* memory, std::size_t count) {
-    // mimalloc would keep the pages of every size that a large table has grown through.
-    const std::size_t bytes = count * sizeof(T);  // NOLINT(bugprone-sizeof-expression)
-    if (bytes >= (256U << 10U)) discard_pages(address_of(memory), bytes);
-    side_heap::free(memory);
+    side_heap::give_back(memory, count * sizeof(T));  // NOLINT(bugprone-sizeof-expression)
   }
 
   friend bool operator==(SideAllocator, SideAllocator) = default;
@@ -76,7 +91,10 @@ using SideMap = std::unordered_map<Key, T, absl::Hash<Key>, std::equal_to<>,
                                    SideAllocator<std::pair<const Key, T>>>;
 
 struct SideFree {
-  void operator()(void* memory) const { side_heap::free(memory); }
+  template <class T>
+  void operator()(T* memory) const {
+    side_heap::give_back(memory, sizeof(T));
+  }
 };
 
 /// Owns an object that needs no constructor or destructor.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "gc/c/conversions.hpp"
+#include "gc/mutator/finalizers.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT {
 
@@ -67,6 +68,10 @@ thk_error thk_last_error() {
 
 const char* thk_error_message() {
   if (const auto* error = last_error_as<std::exception>()) return error->what();
+  if (last_error_as<gc::FinalizerMustWait>() != nullptr) {
+    return "thunkery: this finalizer needs a thunk that the interrupted code is evaluating: pass "
+           "the failure on, and it will run again when that has its value";
+  }
   return last_error ? "thunkery: C++ code threw something that has no message" : "";
 }
 

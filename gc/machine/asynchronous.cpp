@@ -75,7 +75,8 @@ void Machine::set_has_spent_reserve(bool has_spent) {
 }
 
 void Machine::prepare_step_inputs(std::size_t used_bytes) {
-  // A minor collection must not walk a deep stack, and inputs that are kept in doubt do no harm.
+  // A minor collection must not walk a deep stack. If the owner is further down, the inputs are
+  // kept.
   constexpr std::size_t most_frames = 256;
   FramePosition top = current_->top();
   for (Run* run = run_; run != nullptr; top = run->top_before, run = run->outer) {

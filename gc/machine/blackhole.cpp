@@ -101,8 +101,9 @@ Ref<Stack> Machine::suspended_owner_of(Value& thunk) {
   return waits_here ? closure_of(*owner) : Ref<Stack>{};
 }
 
-// The thunk's update wakes this thread, and so does any request. It also wakes by itself, ever more
-// seldom, since nothing announces that the owner's stack has been suspended and forgotten.
+// The thunk's update wakes this thread, and so does a request for a handler. It also wakes by
+// itself, ever more seldom, since nothing announces that the owner's stack has been suspended and
+// forgotten.
 Step Machine::wait_for_another_thread(Value& thunk) {
   Attachment& self = core_.attachment();
   const auto stop_waiting = [&] {
@@ -113,21 +114,16 @@ Step Machine::wait_for_another_thread(Value& thunk) {
   spin_until([&] { return owner_of(thunk) == nullptr || core_.limit().is_due(Reason::stop); });
   bool has_collected = false;
   for (std::chrono::milliseconds nap{1};; nap *= 4) {
-    if (core_.limit().is_a_handler_due()) {
-      stop_waiting();
-      core_.serve_interrupts();
-      return try_again(thunk);
-    }
-    if (should_check_that_owner_lives(thunk)) core_.collect(Extent::major);
     std::unique_lock lock{heap_.mutex};
     const StackCore* owner = owner_of(thunk);
     if (owner == nullptr || !mark_as_awaited(thunk)) return try_again(thunk);
     self.awaited = &thunk;
     if (const StackCore* own = stack_that_blocks_itself()) {
       self.awaited = nullptr;
+      const bool may_be_unreachable = own->status() == Status::suspended;
       lock.unlock();
       if (is_computing_on(*own)) return raise(failure(Failure::Cause::loop), Timing::synchronous);
-      if (std::exchange(has_collected, true)) return raise_deadlock(thunk);
+      if (!may_be_unreachable || std::exchange(has_collected, true)) return raise_deadlock(thunk);
       // The stack in the way may be one that nothing can resume.
       core_.collect(Extent::major);
       continue;
@@ -138,6 +134,12 @@ Step Machine::wait_for_another_thread(Value& thunk) {
     lock.unlock();
     nap = std::min(nap, longest_nap);
     sleep(nap, owners_thread);
+    if (core_.limit().is_a_handler_due()) {
+      stop_waiting();
+      core_.serve_interrupts();
+      return try_again(thunk);
+    }
+    if (should_check_that_owner_lives(thunk)) core_.collect(Extent::major);
   }
 }
 

@@ -61,7 +61,7 @@ Raised::Raised(Mutator& mutator, Value raised)
 
 Raised::Raised(Mutator& mutator, Value raised, const std::string& message)
     : std::runtime_error{message},
-      heap_{&mutator.heap()},
+      heap_{&mutator.core().heap()},
       value_{keep(mutator.core().heap(), raised)} {}
 
 LoopError::LoopError(Mutator& mutator)
@@ -81,8 +81,8 @@ StackOverflow::StackOverflow(Mutator& mutator)
 AbandonedError::AbandonedError(Mutator& mutator)
     : Raised{mutator, failure(Cause::abandoned),
              "thunkery: this thunk's evaluation was abandoned where it cannot go on: its stack was "
-             "waiting for a value that will never come, or an exception cut short a step whose "
-             "inputs could not be kept"} {}
+             "waiting for a value that will never come, an exception cut short a step whose "
+             "inputs could not be kept, or a handler raised a passing failure again"} {}
 
 Step detail::raise_now(Mutator& mutator, Value exception) {
   return mutator.core().machine().raise(exception, gc::Timing::synchronous);

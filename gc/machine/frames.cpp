@@ -93,8 +93,8 @@ THK_EXPORT void thk_check_pop(thk_mutator* mutator, size_t bytes) noexcept {
                                   bytes, frame.info()->name(), own_bytes)});
 }
 
-THK_EXPORT void thk_save_long_frame(thk_mutator* mutator, Address frame, size_t bytes) noexcept {
-  gc::StepInputs::of(*mutator).save_long_frame(frame, bytes);
+THK_EXPORT void thk_record_pop_slowly(thk_mutator* mutator, Address frame, size_t bytes) noexcept {
+  gc::StepInputs::of(*mutator).record_pop(frame, bytes);
 }
 
 THK_EXPORT void thk_touch_segment(Address segment) noexcept {

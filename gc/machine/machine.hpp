@@ -24,7 +24,7 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 enum class Timing : bool {
   /// From the computation itself, so each thunk raises it again.
   synchronous,
-  /// From outside, so each thunk goes on when it is next forced.
+  /// From outside, so each thunk that can be frozen goes on when it is next forced.
   asynchronous,
 };
 

@@ -45,8 +45,8 @@ bool rewind_thunk(StackCore& stack, StepInputs& inputs, FramePosition update, Ce
   return true;
 }
 
-/// The code of a frame or a function pops a frame before all else. If its inputs show none, it was
-/// emitted by a back end that does not record its pops.
+/// The manual has the code of a frame or a function pop a frame before all else. If its inputs show
+/// none, it may have been emitted by a back end that does not record its pops.
 bool must_have_popped(Code* code) {
   // The library's own may allocate first.
   if (code == info_of<detail::Arguments>().entry()) return false;

@@ -1,6 +1,7 @@
 // Dropping frames for an exception, so that every thunk under evaluation stays valid.
 #include <new>
 #include <optional>
+#include <typeinfo>
 #include <utility>
 
 #include "gc/machine/exceptions.hpp"
@@ -203,8 +204,10 @@ Step Machine::recover() {
   } catch (const Raised& raised) {
     if (!raised.belongs_to(mutator_.heap()))
       return go_on_with(Unwinder{*this, timing, thrown}.run());
-    return go_on_with(
-        raise(raised.value(), is_transient(raised.value()) ? Timing::asynchronous : timing));
+    // A plain Raised with a failure's value is a handler raising it again. Restarting that handler
+    // would raise the same failure for ever.
+    const bool is_the_librarys = is_transient(raised.value()) && typeid(raised) != typeid(Raised);
+    return go_on_with(raise(raised.value(), is_the_librarys ? Timing::asynchronous : timing));
   } catch (...) {
     return go_on_with(Unwinder{*this, timing, thrown}.run());
   }

@@ -37,13 +37,12 @@ auto at_or_above(SideVector<Chunk*>& chunks, Address address) {
                               [&](const Chunk* chunk) { return chunk->start < address; });
 }
 
-/// Returns its descriptor.
-SidePtr<Chunk> unmap(Chunk* chunk) {
+void unmap(Chunk* chunk) {
   // In this order, since another heap may be given these addresses at once.
   remove_from_map(*chunk);
   mark_in_use(chunk->start, chunk_size);
   unmap_chunks(chunk->start, 1);
-  return SidePtr<Chunk>{chunk};
+  SideFree{}(chunk);
 }
 
 }  // namespace
@@ -263,8 +262,7 @@ void BlockPool::release_chunk(std::size_t index) {
   Chunk* chunk = chunks_[index];
   resident_bytes_ -= bytes_in(~chunk->discarded_blocks);
   chunks_.erase(chunks_.begin() + static_cast<std::ptrdiff_t>(index));
-  // mimalloc would keep the pages of hundreds of descriptors.
-  discard_pages(address_of(unmap(chunk).get()), sizeof(Chunk));
+  unmap(chunk);
 }
 
 void BlockPool::shrink() {

@@ -4,7 +4,6 @@
 
 #include <array>
 
-#include "closures/errors.hpp"
 #include "gc/mutator/mutator_core.hpp"
 #include "gc/stacks/frames.hpp"
 #include "thunkery/function.hpp"
@@ -19,9 +18,8 @@ struct RestOfFinalizer : Thunk {
   static Code entry;
 };
 
-THUNKERY_ENTRY(RestOfFinalizer, mutator, self) {
-  fatal("the rest of a finalizer is under evaluation from the start, so it cannot be entered");
-}
+// It is under evaluation from the start, so it has no code of its own to run.
+THUNKERY_ENTRY(RestOfFinalizer, mutator, self) { return {detail::evaluate_slowly, self}; }
 
 /// `key_and_function` are roots.
 Finalizer& make_finalizer(Mutator& mutator, std::span<Value> key_and_function) {
@@ -101,7 +99,7 @@ void make_finalizer_wait(Mutator& mutator, FramePosition frame, Value& thunk) {
     const std::scoped_lock lock{heap.mutex};
     (mark_as_awaited(thunk) ? heap.ephemerons.blocked : heap.ephemerons.due).push(record);
   }
-  throw FinalizerMustWait{mutator};
+  throw FinalizerMustWait{};
 }
 
 }  // namespace gc

@@ -9,18 +9,17 @@
 //   2. FinalizerMustWait unwinds it. That is asynchronous, so its frames are frozen for that thunk.
 //   3. A record of the rest waits in `Ephemerons::blocked`, keyed by the thunk that was in the way.
 //      Updating that thunk makes the record due, and running the record forces the rest.
+//
+// Native frames cannot be frozen, so a step that called force() starts again.
 #pragma once
 
 #include "gc/stacks/segment.hpp"
-#include "thunkery/exception.hpp"
+#include "thunkery/mutator.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
-/// No handler frame takes it, since the finalizer has not failed.
-class FinalizerMustWait : public DeadlockError {
- public:
-  using DeadlockError::DeadlockError;
-};
+/// The finalizer has not failed, so no handler frame takes this, and it is no std::exception.
+struct FinalizerMustWait {};
 
 /// If one throws, the others stay due. Releases the resources that have died, too.
 void run_finalizers(Mutator& mutator);

@@ -36,7 +36,8 @@ std::unique_ptr<gc::MutatorCore> attach(Mutator& mutator, gc::HeapCore& heap) {
 
 }  // namespace
 
-Mutator::Mutator(Heap& heap) : thk_mutator{}, heap_{heap}, core_{attach(*this, heap.core())} {}
+Mutator::Mutator(Heap& heap)
+    : thk_mutator{}, heap_{heap.core().public_heap}, core_{attach(*this, heap.core())} {}
 
 Mutator::~Mutator() {
   if (core_ != nullptr && !detail::is_inside(*this)) detail::reenter(*this);

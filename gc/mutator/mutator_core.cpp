@@ -59,6 +59,9 @@ MutatorCore::~MutatorCore() {
 Address MutatorCore::claim(std::size_t bytes, Placement placement) {
   const KeptErrno kept;
   if (registers_.hp > granted_end_) report_overrun();
+  // The heap pointer may be about to move down, and a thread that wrongly shares this mutator would
+  // then pass the inline check.
+  if (sees_every_allocation()) limit().restore(no_area);
   if (allocation_watcher_ != nullptr && area_ != nullptr) {
     allocation_watcher_->before_claiming(
         heap_, registers_.hp, std::min<std::size_t>(bytes, area_->end() - registers_.hp));

@@ -37,7 +37,7 @@ void release_scoped(Value* slot, bool is_pin) noexcept {
   std::unique_lock lock{heap.mutex};
   if (gc::Block* block = is_pin ? block_holding(*slot) : nullptr) --block->pins;
   heap.handles.release(*slot, Lifetime::scoped);
-  if (!heap.is_kept_for_nothing()) [[likely]]
+  if (!heap.has_no_owner_left()) [[likely]]
     return;
   lock.unlock();
   delete &heap;

@@ -156,7 +156,7 @@ class StackCore {
   static constexpr std::uint32_t all_clean = UINT32_MAX;
 
   void detach_closure(Status status);
-  void set_sp(Address sp) { (registers_ != nullptr ? registers_->sp : top_->sp) = sp; }
+  void set_sp(Address sp) { registers_ != nullptr ? registers_->sp = sp : top_->sp = sp; }
   void set_top(StackSegment& segment);
   /// Returns the segment below.
   StackSegment* free_segment(StackSegment& segment);

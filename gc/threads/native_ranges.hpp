@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <thread>
 
 #include "closures/process/side_memory.hpp"
 #include "thunkery/value.hpp"
@@ -48,6 +49,11 @@ class NativeRanges {
     return false;
   }
 
+  [[nodiscard]] bool has_one_made_by(std::thread::id thread) const {
+    const std::scoped_lock lock{mutex_};
+    return std::any_of(entries_.begin(), entries_.end(),
+                       [&](const auto& entry) { return entry.second.maker == thread; });
+  }
   [[nodiscard]] std::optional<AddressRange> around(Address address) const {
     const std::scoped_lock lock{mutex_};
     for (const auto& [key, entry] : entries_) {
@@ -66,6 +72,7 @@ class NativeRanges {
   struct Entry {
     AddressRange range;
     Address first_in_use;
+    std::thread::id maker = std::this_thread::get_id();
   };
 
   mutable std::mutex mutex_;

@@ -106,7 +106,8 @@ class World {
     stopped,
   };
   AtFork recover_from_fork();
-  /// For a heap that is unusable. The others' lie on stacks that will be given to new threads.
+  /// For a heap that is unusable. Other threads' attachments point into stacks that the child will
+  /// reuse.
   void forget_attachments();
   /// Null if every attachment is the calling thread's.
   [[nodiscard]] MutatorCore* of_another_thread() const;

@@ -5,8 +5,11 @@
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
 
-ResourceTable::~ResourceTable() {
-  records_.drain([&](ResourceRecord& record) { dead_.push(record); });
+void ResourceTable::release_all() noexcept {
+  {
+    const std::scoped_lock lock{mutex_};
+    records_.drain([&](ResourceRecord& record) { dead_.push(record); });
+  }
   release_dead();
 }
 

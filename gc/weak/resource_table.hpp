@@ -27,8 +27,6 @@ class ResourceTable {
   ResourceTable(BlockPool& pool, HeapMutex& mutex)
       : mutex_{mutex},
         cells_{pool, sizeof(ResourceRecord), BlockUse::records, BlockState::no_closures} {}
-  /// Releases them all.
-  ~ResourceTable();
   ResourceTable(const ResourceTable&) = delete;
   ResourceTable& operator=(const ResourceTable&) = delete;
 
@@ -47,6 +45,8 @@ class ResourceTable {
   [[nodiscard]] bool has_dead() const { return !dead_.empty(); }
   /// False if there were none.
   bool release_dead() noexcept;
+  /// For the end of the heap.
+  void release_all() noexcept;
 
   [[nodiscard]] const CellPool& cells() const { return cells_; }
   [[nodiscard]] std::uint64_t held_bytes() const { return held_; }

@@ -97,6 +97,7 @@ class Reservation {
     const bool fits = left_ >= detail::room_of<T>;
     if (!fits || registers_.hp != next_) detail::throw_past_reservation(fits);
     const Address room = std::exchange(next_, next_ + detail::room_of<T>);
+    if (room % word_size != 0) __builtin_unreachable();
     left_ -= detail::room_of<T>;
     registers_.hp = next_;
     return Ref<T>::to(&detail::Builder<T>::write(room, fields...));

@@ -31,12 +31,18 @@
                    table.pointer_mask, table.payload_words, table.index, table.kind, table.layout, \
                    table.alignment, table.tag);                                                    \
     static_cast<void>(&::thunkery::detail::Registered<Type>::at_start);                            \
+    thk_mutator* const thunkery_registers = &thunkery_mutator.registers();                         \
+    thk_code* const thunkery_self = ::thunkery::detail::to_c(&Type::entry);                        \
+    constexpr int thunkery_kind = static_cast<int>(table.kind);                                    \
+    thk_enter_code(thunkery_registers, thunkery_self, ::thunkery::info_of<Type>(), thunkery_kind,  \
+                   table.payload_words);                                                           \
     while (true) {                                                                                 \
+      thk_begin_own_step(thunkery_registers, thunkery_value, ::thunkery::info_of<Type>(),          \
+                         thunkery_kind, table.payload_words);                                      \
       const auto [thunkery_code, thunkery_next] =                                                  \
           THK_PASTE(thunkery_body, id)(thunkery_mutator, thunkery_value);                          \
       if (thunkery_code != &Type::entry ||                                                         \
-          !thk_try_to_loop(&thunkery_mutator.registers(), static_cast<int>(Type::kind),            \
-                           ::thunkery::detail::to_c(thunkery_code), thunkery_next)) {              \
+          !thk_may_loop(thunkery_registers, thunkery_self, thunkery_kind)) {                       \
         return {thunkery_code, thunkery_next};                                                     \
       }                                                                                            \
       thunkery_value = thunkery_next;                                                              \

@@ -20,13 +20,13 @@ class Raised : public std::runtime_error {
 
   /// It is a root. Once its heap has been destroyed, it reads as the immediate 0.
   [[nodiscard]] Value value() const { return *value_; }
-  [[nodiscard]] bool belongs_to(const Heap& heap) const { return &heap == heap_; }
+  [[nodiscard]] bool belongs_to(const Heap& heap) const { return &heap.core() == heap_; }
 
  protected:
   Raised(Mutator& mutator, Value raised, const std::string& message);
 
  private:
-  const Heap* heap_;
+  const gc::HeapCore* heap_;
   std::shared_ptr<Value> value_;
 };
 
@@ -46,7 +46,7 @@ class LoopError : public Raised {
 };
 
 /// A thunk is being evaluated by a suspended stack, and there is no wait handler; or by the code
-/// that the running handler or finalizer interrupted.
+/// that the running handler interrupted.
 class DeadlockError : public Raised {
  public:
   explicit DeadlockError(Mutator& mutator);

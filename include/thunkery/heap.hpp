@@ -35,6 +35,10 @@ class Heap {
   [[nodiscard]] gc::HeapCore& core() const { return *core_; }
 
  private:
+  friend class gc::HeapCore;
+  /// A heap that owns nothing, to stand in for one that has been destroyed.
+  explicit Heap(gc::HeapCore* core) : core_{core} {}
+
   std::shared_ptr<gc::HeapCore> owner_;
   gc::HeapCore* core_;
 };

@@ -2,6 +2,7 @@
 // collect, values must be in roots.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -39,7 +40,7 @@ class Mutator : private thk_mutator {
   Mutator(const Mutator&) = delete;
   Mutator& operator=(const Mutator&) = delete;
 
-  [[nodiscard]] Heap& heap() const { return heap_; }
+  [[nodiscard]] Heap& heap() const { return *heap_.load(std::memory_order_relaxed); }
 
   /// What inline code and assembly use. Its address is this mutator in the C API.
   [[nodiscard]] thk_mutator& registers() { return *this; }
@@ -93,7 +94,7 @@ class Mutator : private thk_mutator {
  private:
   friend class gc::MutatorCore;
 
-  Heap& heap_;
+  const std::atomic<Heap*>& heap_;
   /// Null in the child of a fork, if the mutator was another thread's.
   std::unique_ptr<gc::MutatorCore> core_;
 };

@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -121,12 +122,14 @@ class ExternalRoots {
   ExternalRoots& operator=(const ExternalRoots&) = delete;
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::thread::id maker() const { return maker_; }
   void visit(RootVisitor& visitor) const noexcept { callback_(visitor); }
 
  private:
   std::shared_ptr<gc::HeapCore> heap_;
   std::string name_;
   std::function<void(RootVisitor&)> callback_;
+  std::thread::id maker_ = std::this_thread::get_id();
 };
 
 }  // namespace thunkery::inline THUNKERY_VARIANT

@@ -82,7 +82,7 @@ struct FrameAccess<T, std::index_sequence<Index...>> {
 
   [[gnu::always_inline]] static void write(Address top, FieldType<T, Index>... fields) {
     Closure::create(top, info_of<T>());
-    (std::memcpy(field<Index>(top), &fields, size_of<FieldType<T, Index>>), ...);
+    (write_field<Index>(top, fields), ...);
   }
 
   [[gnu::always_inline]] static T pop(Mutator& mutator) {
@@ -98,6 +98,15 @@ struct FrameAccess<T, std::index_sequence<Index...>> {
   template <std::size_t I>
   static void* field(Address top) {
     return pointer_to<void>(top + word_size + field_offset<T, I>);
+  }
+  template <std::size_t I>
+  [[gnu::always_inline]] static void write_field(Address top, FieldType<T, I> value) {
+    // A copy of bytes might change anything, so the compiler would reload the mutator after it.
+    if constexpr (size_of<FieldType<T, I>> == word_size) {
+      *static_cast<Word*>(field<I>(top)) = std::bit_cast<Word>(value);
+    } else {
+      std::memcpy(field<I>(top), &value, size_of<FieldType<T, I>>);
+    }
   }
   template <std::size_t I>
   static FieldType<T, I> read_field(Address top) {

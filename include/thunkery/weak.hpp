@@ -52,7 +52,8 @@ void new_finalizer(Mutator& mutator, std::span<Value> key_and_function);
 
 /// When `key` dies, has poll() apply `function` to it, once. The function may refer to the key
 /// without keeping it alive, and may make it reachable again. Ephemerons with that key have been
-/// emptied by then. Destroying the heap runs no finalizer.
+/// emptied by then. Destroying the heap runs no finalizer. If the function calls force() on a thunk
+/// that the interrupted code is evaluating, it starts again once that has its value.
 void add_finalizer(Site auto&& site, Value key, Value function) {
   detail::call_keeping<detail::new_finalizer>(site, std::array{key, function});
 }

@@ -71,6 +71,33 @@ TEST_F(ReshapeTest, TheRoomThatIsCutOffIsFreed) {
   EXPECT_EQ(before - live_bytes(), 1000 * word_size);
 }
 
+TEST_F(ReshapeTest, LargeBuffersThatAreCutDownHoldAboutWhatIsLive) {
+  constexpr std::size_t count = 500;
+  for (const std::size_t length : {std::size_t{100}, 40 * kib}) {
+    const Root buffers{mutator, make_array(mutator, count)};
+    for (std::size_t i = 0; i < count; ++i) {
+      const Ref<Bytes> buffer = make_raw_array<char>(mutator, 256 * kib);
+      buffer->at(length - 1) = static_cast<char>(i % 100);
+      store(mutator, buffers, i, buffer);
+    }
+    for (const Value buffer : buffers->elements()) shrink(mutator, buffer, length);
+    collect(mutator, Collection::shrinking);
+    EXPECT_LT(live_bytes(), count * (length + 64));
+    EXPECT_LT(statistics().footprint_bytes, 2 * count * length + 8 * mib);
+    for (std::size_t i = 0; i < count; ++i)
+      ASSERT_EQ(buffers->at(i).as<Bytes>()->at(length - 1), static_cast<char>(i % 100));
+  }
+}
+
+TEST_F(ReshapeTest, ALargeClosureThatWasAllocatedPinnedStaysPutWhenItIsCutDown) {
+  const Root buffer{mutator, make_raw_array<char>(mutator, 256 * kib, Placement::pinned)};
+  const Value before = buffer;
+  shrink(mutator, buffer, 100);
+  for (int i = 0; i < 2; ++i) collect(mutator, Collection::shrinking);
+  EXPECT_EQ(buffer.get(), before);
+  EXPECT_LT(live_bytes(), kib);
+}
+
 TEST_F(ReshapeTest, ShrunkBytesArePaddedWithZeros) {
   const Root bytes{mutator, make_bytes(mutator, "a long line of text")};
   shrink(mutator, bytes, 1);

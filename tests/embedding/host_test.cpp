@@ -16,6 +16,7 @@
 
 #include "resident.hpp"
 #include "tests/support/process.hpp"
+#include "thunkery/big_integer.hpp"
 #include "workloads/common.hpp"
 
 namespace {
@@ -61,6 +62,39 @@ TEST(Host, ATinyHeapIsTiny) {
   const thunkery::Root text{mutator, make_bytes(mutator, "hello")};
   collect(mutator);
   EXPECT_LT(resident_bytes(), before + (1U << 20U));
+}
+
+TEST(Host, GetsBackAllThatDestroyedHeapsHeld) {
+  if (!has_4_kib_pages()) GTEST_SKIP() << "the bound counts pages of 4 KiB";
+  refuse_huge_pages_that_nobody_asked_for();
+  const std::size_t before = resident_bytes();
+  {
+    std::deque<Embedded> heaps(2000);
+    for (auto& [heap, mutator] : heaps) {
+      const thunkery::Root list{mutator, workloads::range(mutator, 1, 1000)};
+      collect(mutator);
+    }
+  }
+  EXPECT_LT(resident_bytes(), before + (16U << 20U));
+  {
+    auto [heap, mutator] = Embedded{};
+    const thunkery::Root buffers{mutator, make_array(mutator, 512)};
+    for (std::size_t i = 0; i < buffers->size(); ++i) {
+      const thunkery::Value buffer = thunkery::make_raw_array<char>(mutator, 1U << 20U);
+      store(mutator, buffers, i, buffer);
+    }
+    collect(mutator);
+  }
+  EXPECT_LT(resident_bytes(), before + (16U << 20U));
+}
+
+TEST(Host, MakingOneTableOverAndOverTakesNoMemory) {
+  const thunkery::TableSpec spec{.name = "Pair", .layout = thunkery::Bitmap{{true, false, true}}};
+  const thunkery::Info first = make_table(spec);
+  const std::size_t before = resident_bytes();
+  for (int i = 0; i < 500'000; ++i) make_table(spec);
+  EXPECT_LT(resident_bytes(), before + (4U << 20U));
+  EXPECT_EQ(make_table(spec), first);
 }
 
 TEST(Host, GetsMemoryBackEvenWhenEveryChunkHasASurvivor) {
@@ -199,6 +233,23 @@ TEST(Host, CanStillStartAThreadAndAllocateWhenAHeapIsFullUnderUlimit) {
 
 TEST(Host, CanDoSoUnderALimitOnDataToo) {
   expect_room_beside_a_full_heap(RLIMIT_DATA, "ulimit -d");
+}
+
+TEST(Host, IsNotAbortedByGmpWhenMallocHasNoRoom) {
+  auto [heap, mutator] = Embedded{};
+  const thunkery::Root large{mutator,
+                             thunkery::big::parse(mutator, std::string(8U << 20U, 'f'), 16)};
+  // The heap then has room for the product.
+  thunkery::make_raw_array<char>(mutator, 20U << 20U);
+  collect(mutator);
+  const rlimit limit{1, 1};
+  ASSERT_EQ(setrlimit(RLIMIT_DATA, &limit), 0);
+  try {
+    thunkery::big::multiply(mutator, large, large);
+    ADD_FAILURE() << "malloc found room";
+  } catch (const thunkery::HeapExhausted& error) {
+    EXPECT_NE(std::string_view{error.what()}.find("GMP"), std::string::npos) << error.what();
+  }
 }
 
 TEST(Host, KeepsItsOwnAllocator) {

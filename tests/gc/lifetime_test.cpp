@@ -34,7 +34,8 @@ TEST(LifetimeDeathTest, ExitWithAStaticMutatorFromAThunkOnAnotherStack) {
   const auto program = [] {
     static LazyRuntime runtime;
     const SignalHandler handler{runtime.mutator, SIGUSR1, [](Mutator&, std::uint64_t) {}};
-    const Root thunk{runtime.mutator, runtime.stepping([](Value /*held*/) -> Step { print_and_exit(); })};
+    const Root thunk{runtime.mutator,
+                     runtime.stepping([](Value /*held*/) -> Step { print_and_exit(); })};
     const auto evaluate_it = [](Value value) { return evaluate(runtime.mutator, value); };
     const Ref<Stack> stack = runtime.stack(evaluate_it);
     resume(runtime.mutator, stack, thunk);
@@ -44,18 +45,30 @@ TEST(LifetimeDeathTest, ExitWithAStaticMutatorFromAThunkOnAnotherStack) {
 
 TEST(Lifetime, AHeapsMemoryStaysUntilTheLastThingThatBelongsToItHasGone) {
   for (const bool handle_is_last : {false, true}) {
-    bool is_released = false;
     auto heap = std::make_unique<Heap>(options_from("verify"));
     auto mutator = std::make_unique<Mutator>(*heap);
-    const auto note = [](void* flag) { *static_cast<bool*>(flag) = true; };
-    auto handle = std::make_unique<Handle<>>(*heap, make_resource(*mutator, &is_released, 0, note));
     heap.reset();
     EXPECT_EQ(sum(range(*mutator, 1, 200'000)), sum_to(200'000));
+    const Value list = range(*mutator, 1, 10);
+    auto handle = std::make_unique<Handle<>>(mutator->heap(), list);
     handle_is_last ? mutator.reset() : handle.reset();
-    EXPECT_FALSE(is_released);
+    EXPECT_TRUE(looks_like_closure_ptr(list));
     handle_is_last ? handle.reset() : mutator.reset();
-    EXPECT_TRUE(is_released);
+    EXPECT_FALSE(looks_like_closure_ptr(list));
   }
+}
+
+TEST(Lifetime, AResourceThatOwnsAHandleDoesNotKeepItsHeap) {
+  Value list;
+  {
+    Heap heap;
+    Mutator mutator{heap};
+    auto* owned = new Handle<>{heap, range(mutator, 1, 10)};
+    make_resource(mutator, owned, 0, [](void* data) { delete static_cast<Handle<>*>(data); });
+    list = owned->get();
+    ASSERT_TRUE(looks_like_closure_ptr(list));
+  }
+  EXPECT_FALSE(looks_like_closure_ptr(list));
 }
 
 }  // namespace

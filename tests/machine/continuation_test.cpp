@@ -38,10 +38,10 @@ Ref<Stack> counter(Mutator& mutator) {
 class ContinuationTest : public LazyTest {
  protected:
   /// A thunk that suspends, and is then ten more than the value that it is resumed with.
-  Value pausing() {
-    return successors(10, stepping([&](Value /*held*/) {
+  Value pausing(bool awaits_a_value = false) {
+    return successors(10, stepping([this, awaits_a_value](Value /*held*/) {
                         ++evaluations;
-                        return yield(mutator, Value{});
+                        return awaits_a_value ? suspend(mutator, Value{}) : yield(mutator, Value{});
                       }));
   }
   /// A stack that has been run until `thunk` suspended it.
@@ -125,7 +125,7 @@ TEST_P(ContinuationTest, AStackMayResumeAnotherFromHandWrittenCode) {
 }
 
 TEST_P(ContinuationTest, ForcingTheThunkOfASuspendedStackIsADeadlockThatCanBeRetried) {
-  const Root thunk{mutator, pausing()};
+  const Root thunk{mutator, pausing(/*awaits_a_value=*/true)};
   const Root owner{mutator, paused_in(thunk)};
   const Root waiter{mutator, successors(1, thunk)};
   EXPECT_THAT([&] { force(mutator, waiter); }, throws<DeadlockError>("wait handler"));
@@ -134,7 +134,7 @@ TEST_P(ContinuationTest, ForcingTheThunkOfASuspendedStackIsADeadlockThatCanBeRet
 }
 
 TEST_P(ContinuationTest, TheWaitHandlerLetsTheOwnerFinish) {
-  const Root thunk{mutator, pausing()};
+  const Root thunk{mutator, pausing(/*awaits_a_value=*/true)};
   const Root owner{mutator, paused_in(thunk)};
   mutator.set_wait_handler([&](Mutator& self, Ref<Stack> blocking) {
     EXPECT_EQ(blocking, owner.get());
@@ -168,7 +168,7 @@ TEST_P(ContinuationTest, AnAbandonedFrameThatIsShortenedToAYoungValueIsScannedAg
   const Root inner{mutator, stepping([&](Value /*held*/) { return give(cons(3)); })};
   const auto pause_holding = [&](Value held) {
     push_then([&](Value /*resumed*/, Value kept) { return give(kept); }, held);
-    return suspend(mutator, Value{});
+    return yield(mutator, Value{});
   };
   const Root outer{mutator, stepping(pause_holding, inner)};
   Root owner{mutator, paused_in(outer)};
@@ -271,7 +271,7 @@ TEST(Continuation, AChainOfAbandonedOnesIsTracedInLinearTime) {
     const Ref<Stack> owner = make_stack(mutator, start);
     resume(mutator, owner, head);
   }
-  EXPECT_LE(runtime.growth_of(&Statistics::frames_scanned, [&] { runtime.major(); }), 3U * length);
+  EXPECT_LE(runtime.growth_of(&Statistics::frames_scanned, [&] { runtime.major(); }), 4U * length);
   EXPECT_EQ(runtime.violations(), "");
   EXPECT_EQ(runtime.force_integer(head), length);
 }

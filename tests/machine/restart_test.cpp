@@ -61,7 +61,8 @@ TEST_P(RestartTest, AThunkInTailPositionStartsAgainWhetherItIsYoungOrOld) {
 TEST_P(RestartTest, AFramesStepStartsAgainFromItsFrameAndItsValue) {
   const auto first = [&](Value /*held*/) {
     ++evaluations;
-    push_then([&](Value returned, Value held) { return extend(cons(held.as<Cons>()->head, returned.as<Cons>())); },
+    push_then([&](Value returned,
+                  Value held) { return extend(cons(held.as<Cons>()->head, returned.as<Cons>())); },
               cons(30));
     return give(cons(4));
   };
@@ -120,12 +121,51 @@ TEST_P(RestartTest, AStepThatPoppedAnothersFrameRaisesAnErrorOfItsOwn) {
   EXPECT_THAT([&] { force(mutator, thunk); }, throws<Raised>("abandoned"));
 }
 
+/// Collects before it pops, and times out the first time.
+struct LateFrame : Frame {
+  Value list;
+  int* starts;
+  static Code entry;
+};
+THUNKERY_ENTRY(LateFrame, mutator, value) {
+  collect(mutator);
+  auto [list, starts] = pop<LateFrame>(mutator);
+  if (++*starts == 1) mutator.interrupt();
+  for (Int i = 0; i < long_step; ++i) poll(keeping(mutator, list));
+  return return_value(mutator, list);
+}
+
+TEST_P(RestartTest, ACollectionBeforeAStepsPopChangesNothing) {
+  const auto first = [&](Value held) {
+    push<LateFrame>(mutator, held, &starts);
+    return give(Value{});
+  };
+  EXPECT_EQ(sum_at_the_second_attempt(stepping(first, cons(5))), 5);
+}
+
+TEST_P(RestartTest, AHandlerThatRaisesAPassingFailureAgainRunsOnce) {
+  const Root thunk{
+      mutator, stepping([&](Value /*held*/) {
+        push_catch([&](Value raised, Value /*held*/) -> Step {
+          ++starts;
+          throw Raised{mutator, raised};
+        });
+        push_then([](Value /*returned*/, Value /*held*/) -> Step { throw std::bad_alloc{}; });
+        return give(Value{});
+      })};
+  EXPECT_ANY_THROW(force(mutator, thunk));
+  EXPECT_THAT([&] { force(mutator, thunk); }, throws<Raised>("abandoned"));
+  EXPECT_EQ(starts, 1);
+}
+
 /// Pops itself as a back end might that knows nothing of a step's inputs.
 struct EmittedFrame : Frame {
   Int round;
   static Code entry;
 };
 THUNKERY_ENTRY(EmittedFrame, mutator, value) {
+  // This leaves the inputs as the trampoline alone would.
+  thk_begin_step(&mutator.registers(), value);
   const auto round = static_cast<Int>(pointer_to<Word>(mutator.registers().sp)[1]);
   mutator.registers().sp += 2 * word_size;
   if (round != 0) return return_value(mutator, Value::integer(round));
@@ -148,7 +188,8 @@ TEST(Restart, AStepThatAsksAFullHeapForAMebibyteGetsItOnceThereIsRoom) {
   Mutator& mutator = runtime.mutator;
   const auto big = [&](Value held) {
     const Int extra = held.as<Cons>()->head;
-    return runtime.give(integer(static_cast<Int>(make_raw_array<char>(mutator, mib)->size()) + extra));
+    return runtime.give(
+        integer(static_cast<Int>(make_raw_array<char>(mutator, mib)->size()) + extra));
   };
   const Root thunk{mutator, runtime.successors(3, runtime.stepping(big, runtime.cons(10)))};
   Root ballast{mutator, fill_all_but(mutator, 100 * kib)};
@@ -173,7 +214,9 @@ TEST(Restart, ThunksThatOverflowedTheNativeStackCanBeForcedFromTheInsideOut) {
   Mutator& mutator = runtime.mutator;
   constexpr std::size_t depth = 200'000;
   const Root chain{mutator, make_array(mutator, depth)};
-  const auto one_more = [&](Value held) { return runtime.give(integer(runtime.force_integer(held) + 1)); };
+  const auto one_more = [&](Value held) {
+    return runtime.give(integer(runtime.force_integer(held) + 1));
+  };
   for (std::size_t i = 1; i < depth; ++i) {
     const Value thunk = runtime.stepping(one_more, chain->at(i - 1));
     store(mutator, chain, i, thunk);
@@ -265,13 +308,14 @@ TEST_P(AbandonedTest, AHandlerInsideTheThunkIsGivenTheError) {
 
 TEST_P(AbandonedTest, APreemptedThunkIsNotBlamedForAnotherStacksException) {
   const Root failing{mutator, stack([&](Value value) { return raise(mutator, value); })};
-  mutator.set_poll_handler([&](Mutator& /*mutator*/, Ref<Stack> /*interrupted*/) { return failing.get(); });
+  mutator.set_poll_handler(
+      [&](Mutator& /*mutator*/, Ref<Stack> /*interrupted*/) { return failing.get(); });
   const Root thunk{mutator, successors(1, stepping([&](Value /*held*/) {
-                     ++evaluations;
-                     mutator.preempt();
-                     poll(mutator);
-                     return evaluate(mutator, successors(1, integer(1)));
-                   }))};
+                                         ++evaluations;
+                                         mutator.preempt();
+                                         poll(mutator);
+                                         return evaluate(mutator, successors(1, integer(1)));
+                                       }))};
   EXPECT_THROW(force(mutator, thunk), Raised);
   EXPECT_EQ(force_integer(thunk), 3);
   EXPECT_EQ(evaluations, 1);

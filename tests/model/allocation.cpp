@@ -9,10 +9,8 @@
 namespace thunkery::test {
 
 Both RandomMutator::born(Value real, Node node, Placement placement) {
-  node.holds =
-      placement == Placement::pinned || (node.words.size() + 1) * word_size > detail::max_small_size
-          ? 1
-          : 0;
+  node.is_held_by_its_size = placement != Placement::pinned && node.is_large();
+  node.holds = placement == Placement::pinned || node.is_large() ? 1 : 0;
   node.address = real.address();
   return {real, &graph_.add(std::move(node))};
 }

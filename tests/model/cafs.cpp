@@ -157,7 +157,7 @@ void RandomMutator::follow_srts() {
   Root holder{mutator_};
   api().run([&] {
     if (codes[live_code] == ScriptedThunk::entry) {
-      holder = make<ScriptedThunk>(mutator_, &pass);
+      holder = make<ScriptedThunk>(mutator_, &pass, Value{});
     } else if (codes[live_code] == ScriptedFunction::entry) {
       holder = make<ScriptedFunction>(mutator_, &pass);
     } else if (codes[live_code] == ScriptedFrame::entry) {

@@ -59,7 +59,10 @@ void require_empty(Mutator& mutator) {
   if (mutator.heap().options().conservative) return;
   const Statistics left = mutator.heap().statistics();
   // The mutator's stack has its first block, and a closure if it has ever been preempted.
-  if (left.live_bytes > detail::block_size + detail::room_of<Stack> || left.external_bytes != 0) {
+  // Under `protect`, the slots of freed stable pointers are held back, and keep their block.
+  const std::size_t blocks = mutator.heap().options().protect ? 2 : 1;
+  if (left.live_bytes > blocks * detail::block_size + detail::room_of<Stack> ||
+      left.external_bytes != 0) {
     throw std::runtime_error{"with no roots, the heap keeps " + std::to_string(left.live_bytes) +
                              " bytes, and " + std::to_string(left.external_bytes) + " outside"};
   }

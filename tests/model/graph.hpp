@@ -37,6 +37,8 @@ struct Node {
   bool is_array = false;
   /// While this is not zero, the closure must be at `address`.
   int holds = 0;
+  /// One of the holds ends if it is cut down to a small closure.
+  bool is_held_by_its_size = false;
   Address address = 0;
   /// It must not be written to.
   bool is_fixed = false;
@@ -53,6 +55,9 @@ struct Node {
   std::string digits{};
 
   [[nodiscard]] std::atomic_ref<bool> dead() { return std::atomic_ref{is_dead}; }
+  [[nodiscard]] bool is_large() const {
+    return (words.size() + 1) * word_size > detail::max_small_size;
+  }
 };
 
 Node node_of(Info info, std::vector<Field> words = {});

@@ -1,5 +1,6 @@
 // What an interpreter does to closures by hand.
 #include <algorithm>
+#include <utility>
 
 #include "tests/model/api.hpp"
 #include "tests/model/permanent.hpp"
@@ -59,6 +60,7 @@ void RandomMutator::reshape_one() {
     api().shrink(target.real, length);
     node.words.resize(1 + length);
     node.words[0] = RawWord{static_cast<Word>(length)};
+    if (!node.is_large() && std::exchange(node.is_held_by_its_size, false)) --node.holds;
     return;
   }
   const std::size_t index = below(2 * (node.words.size() + 1));

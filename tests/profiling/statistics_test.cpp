@@ -6,6 +6,7 @@
 
 #include "tests/support/files.hpp"
 #include "tests/support/fixture.hpp"
+#include "tests/support/threads.hpp"
 
 namespace thunkery::test {
 namespace {
@@ -83,6 +84,41 @@ TEST(Stats, TheListenerTheLogAndTheSummaryAgree) {
   EXPECT_GE(summary["longest_pause"], reports.back().pause_ns + reports.rbegin()[1].pause_ns);
   EXPECT_EQ(totals["compaction"], 1U);
   EXPECT_EQ(reports.back().live_bytes / mib, 8U);
+}
+
+TEST(Stats, APauseIncludesStoppingTheThreads) {
+  constexpr std::chrono::nanoseconds delay = std::chrono::milliseconds{30};
+  Runtime runtime{""};
+  CollectionReport latest{};
+  runtime.heap.set_collection_listener([&](const CollectionReport& report) { latest = report; });
+  std::atomic<bool> is_attached = false;
+  const std::jthread slow{[&] {
+    Mutator own{runtime.heap};
+    is_attached = true;
+    while (!is_poll_due(own)) std::this_thread::yield();
+    std::this_thread::sleep_for(delay);
+    poll(own);
+  }};
+  await(runtime.mutator, [&] { return is_attached.load(); });
+  runtime.minor();
+  // A sleep is never shorter than it was asked to be, so no machine is too fast or too slow for
+  // this.
+  EXPECT_GE(latest.stopping_ns, delay.count());
+  EXPECT_GT(latest.pause_ns, latest.stopping_ns);
+  EXPECT_GE(runtime.statistics().longest_pause, delay);
+  EXPECT_GE(runtime.statistics().minor_pauses.longest, delay);
+}
+
+TEST(Stats, APauseIncludesGivingMemoryBack) {
+  Runtime runtime{""};
+  Root<> buffer{runtime.mutator, make_raw_array<char>(runtime.mutator, 128 * mib)};
+  std::uint64_t footprint_when_timed = 0;
+  runtime.heap.set_collection_listener(
+      [&](const CollectionReport& report) { footprint_when_timed = report.footprint_bytes; });
+  buffer = Value{};
+  runtime.major();
+  EXPECT_LT(footprint_when_timed, 40 * mib);
+  EXPECT_EQ(footprint_when_timed, runtime.statistics().footprint_bytes);
 }
 
 TEST(StatsDeathTest, AreWrittenIfTheProcessExitsWithItsHeap) {

@@ -55,7 +55,8 @@ TEST(Fork, TheChildUsesAHeapWhileOtherThreadsMakeHeapsAndRegisterTables) {
 }
 
 /// Forks while another thread has a mutator, and is inside or outside in the middle of two thunks.
-void fork_beside_a_mutator(bool is_inside, const std::function<void(LazyRuntime&, Value)>& in_child) {
+void fork_beside_a_mutator(bool is_inside,
+                           const std::function<void(LazyRuntime&, Value)>& in_child) {
   LazyRuntime runtime;
   std::atomic<Mutator*> other = nullptr;
   std::atomic<bool> is_ready = false;
@@ -91,6 +92,25 @@ TEST(Fork, TheChildUsesAHeapWhoseOtherMutatorsWereOutside) {
     EXPECT_EQ(runtime.force_integer(kept), 7);
     EXPECT_EQ(runtime.violations(), "");
   });
+}
+
+TEST(Fork, TheChildIsRefusedAHeapWithRootsOnTheStackOfAThreadThatHasGone) {
+  if (!can_fork_among_threads) GTEST_SKIP();
+  Runtime runtime;
+  std::atomic<bool> is_ready = false;
+  std::atomic<bool> is_over = false;
+  const std::jthread thread{[&] {
+    Mutator own{runtime.heap};
+    Value registers;
+    const ExternalRoots roots{runtime.heap, "registers", std::span{&registers, 1}};
+    const ForeignCall outside{own};
+    is_ready = true;
+    while (!is_over) std::this_thread::yield();
+  }};
+  await(runtime.mutator, [&] { return is_ready.load(); });
+  in_a_child(
+      [&] { EXPECT_THAT([&] { runtime.major(); }, throws<std::logic_error>("external roots")); });
+  is_over = true;
 }
 
 TEST(Fork, TheChildIsRefusedAHeapThatAnotherThreadWasInside) {

@@ -11,7 +11,8 @@ namespace {
 
 /// Runs `body(first, second)` on two threads. Each has a mutator on both heaps, and `first` is
 /// on a different heap for each.
-void on_two_threads(std::array<Heap, 2>& heaps, const std::function<void(Mutator&, Mutator&)>& body) {
+void on_two_threads(std::array<Heap, 2>& heaps,
+                    const std::function<void(Mutator&, Mutator&)>& body) {
   std::barrier attached{2};
   const auto thread = [&](std::size_t index) {
     Mutator first{heaps.at(index)};

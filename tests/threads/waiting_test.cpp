@@ -60,7 +60,8 @@ TEST_F(WaitingTest, AnInterruptEndsTheWaitAndLosesNothing) {
 }
 
 TEST_F(WaitingTest, SoDoesASignal) {
-  SignalHandler alarm{mutator, SIGALRM, [](Mutator& /*mutator*/, std::uint64_t /*count*/) { throw GaveUp{}; }};
+  SignalHandler alarm{mutator, SIGALRM,
+                      [](Mutator& /*mutator*/, std::uint64_t /*count*/) { throw GaveUp{}; }};
   alarm.set_interval(100ms);
   EXPECT_THROW(force(mutator, thunk), GaveUp);
   EXPECT_FALSE(peek(thunk).is_evaluated());

@@ -56,11 +56,41 @@ TEST_P(WaitingFinalizerTest, AllFinishOnceTheThunkHasItsValueAndNoneStartsTwice)
 TEST_P(WaitingFinalizerTest, TheSameHoldsForHandWrittenCode) {
   global = by_hand([&](Value /*held*/) { return collect_and_poll(), integer(42); });
   add_finalizers([&] {
-    total += force_integer(global);
+    try {
+      total += force_integer(global);
+    } catch (const std::exception& error) {
+      ADD_FAILURE() << error.what();
+    }
     return give(Value{});
   });
   expect_all_to_finish();
   EXPECT_EQ(evaluations, 1);
+}
+
+TEST(WaitingFinalizer, ThoseOnAStackThatTheThunkResumedWaitWithNoCollectionEach) {
+  LazyRuntime runtime{""};
+  Mutator& mutator = runtime.mutator;
+  const auto collect_and_poll = [&](Value /*resumed_with*/) {
+    runtime.major();
+    poll(mutator);
+    return runtime.give(integer(42));
+  };
+  const Root global{mutator, runtime.by_hand([&](Value /*held*/) {
+                      return resume(mutator, runtime.stack(collect_and_poll), Value{});
+                    })};
+  Int total = 0;
+  const Root finalizer{mutator, runtime.function(1, [&](std::span<Value> /*key*/, Value /*held*/) {
+                         total += runtime.force_integer(global);
+                         return runtime.give(Value{});
+                       })};
+  for (int i = 0; i < 100; ++i) {
+    const Value key = runtime.cons(1);
+    add_finalizer(mutator, key, finalizer);
+  }
+  EXPECT_EQ(runtime.force_integer(global), 42);
+  poll(mutator);
+  EXPECT_EQ(total, 4200);
+  EXPECT_LT(runtime.heap.statistics().major_collections, 5);
 }
 
 TEST_P(WaitingFinalizerTest, TheirHandlerFramesSeeNothing) {

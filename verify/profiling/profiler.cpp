@@ -47,7 +47,7 @@ class Profiler final : public gc::Observer {
 
   void on_sample(gc::MutatorCore& mutator, const gc::Sample& sample) noexcept override try {
     const CallPaths::Path& path = paths_.capture(mutator.frame_walker);
-    const std::scoped_lock lock{mutator.mutator().heap().core().mutex};
+    const std::scoped_lock lock{mutator.heap().mutex};
     pending_.emplace_back(sample, &path);
   } catch (const std::bad_alloc&) {
     // Only the sample is lost.

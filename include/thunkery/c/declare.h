@@ -226,22 +226,24 @@ THK_INLINE bool thk_matches(thk_value value, unsigned tag, thk_info info) {
   }                                                                         \
   thk_info thk_registered_##Type
 
-#define THK_DEFINE_CODE(Type)                                                                    \
-  THK_DEFINE_DATA_TABLE(Type, thk_entry_##Type);                                                 \
-  THK_REGISTER_AT_START(Type, THK_END_OF_TABLE(Type));                                           \
-  THK_BEFORE_ENTRY(Type, #Type)                                                                  \
-  thk_step thk_entry_##Type(thk_mutator* mutator, thk_value value) {                             \
-    THK_EMIT_TABLE(Type, #Type, 0, THK_COUNT_VALUES(Type), 0, thk_mask_##Type, thk_words_##Type, \
-                   thk_index_##Type, thk_kind_##Type,                                            \
-                   THK_FIXED_LAYOUT_FOR((unsigned)thk_mask_##Type), thk_alignment_##Type,        \
-                   thk_tag_##Type);                                                              \
-    for (;;) {                                                                                   \
-      const thk_step step = thk_body_##Type(mutator, value);                                     \
-      if (step.code != thk_entry_##Type ||                                                       \
-          !thk_try_to_loop(mutator, thk_kind_##Type, step.code, step.value))                     \
-        return step;                                                                             \
-      value = step.value;                                                                        \
-    }                                                                                            \
+#define THK_DEFINE_CODE(Type)                                                                     \
+  THK_DEFINE_DATA_TABLE(Type, thk_entry_##Type);                                                  \
+  THK_REGISTER_AT_START(Type, THK_END_OF_TABLE(Type));                                            \
+  THK_BEFORE_ENTRY(Type, #Type)                                                                   \
+  thk_step thk_entry_##Type(thk_mutator* mutator, thk_value value) {                              \
+    THK_EMIT_TABLE(Type, #Type, 0, THK_COUNT_VALUES(Type), 0, thk_mask_##Type, thk_words_##Type,  \
+                   thk_index_##Type, thk_kind_##Type,                                             \
+                   THK_FIXED_LAYOUT_FOR((unsigned)thk_mask_##Type), thk_alignment_##Type,         \
+                   thk_tag_##Type);                                                               \
+    thk_enter_code(mutator, thk_entry_##Type, THK_INFO(Type), thk_kind_##Type, thk_words_##Type); \
+    for (;;) {                                                                                    \
+      thk_begin_own_step(mutator, value, THK_INFO(Type), thk_kind_##Type, thk_words_##Type);      \
+      const thk_step step = thk_body_##Type(mutator, value);                                      \
+      if (step.code != thk_entry_##Type ||                                                        \
+          !thk_may_loop(mutator, thk_entry_##Type, thk_kind_##Type))                              \
+        return step;                                                                              \
+      value = step.value;                                                                         \
+    }                                                                                             \
   }
 
 THK_INLINE thk_step thk_after_thk_step(thk_mutator* mutator, thk_step step, size_t words,

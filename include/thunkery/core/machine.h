@@ -77,15 +77,14 @@ THK_INLINE thk_step thk_evaluate_step(thk_mutator* mutator, thk_value value) {
 
 /// Blackholes a thunk and pushes the frame that will update it. False if that needs the slow path.
 THK_INLINE bool thk_try_to_claim(thk_mutator* mutator, thk_value thunk, bool gives_step) {
+  const thk_info frame = gives_step ? thk_own.update_frame : thk_own.restart_frame;
   const uintptr_t top = mutator->sp - THK_VALUE_FRAME_BYTES;
-  const bool is_in_tail_position = gives_step && thk_top_frame_is(mutator, thk_own.update_frame);
-  if (THK_UNLIKELY(top < mutator->update_limit || thk_words_at(thunk.bits)[1] != 0 ||
-                   is_in_tail_position)) {
-    return false;
-  }
+  if (THK_UNLIKELY(top < mutator->update_limit)) return false;
+  if (THK_UNLIKELY(thk_words_at(thunk.bits)[1] != 0)) return false;
+  // A thunk in tail position shares the update frame that is there.
+  if (THK_UNLIKELY(gives_step && thk_top_frame_is(mutator, frame))) return false;
   thk_words_at(thunk.bits)[1] = mutator->blackhole;
-  thk_push_value_frame(mutator, top, gives_step ? thk_own.update_frame : thk_own.restart_frame,
-                       thunk);
+  thk_push_value_frame(mutator, top, frame, thunk);
   return true;
 }
 
@@ -100,8 +99,7 @@ THK_INLINE void thk_clear_fields(thk_value thunk, size_t payload_words, uint32_t
 THK_INLINE void thk_take_fields(thk_mutator* mutator, thk_value thunk, size_t payload_words,
                                 uint32_t pointer_mask) {
   thk_step_inputs* const inputs = mutator->inputs;
-  inputs->value = thunk;
-  inputs->taken = THK_TOOK_A_THUNK;
+  inputs->taken = thunk.bits + (uintptr_t)THK_TOOK_A_THUNK;
   for (size_t word = 1; word < payload_words; ++word) {
     if ((pointer_mask >> word & 1U) != 0)
       ((volatile thk_step_inputs*)inputs)->words[word] = thk_words_at(thunk.bits)[1 + word];
@@ -142,20 +140,47 @@ THK_INLINE thk_step thk_dispatch(thk_value function, size_t count) {
 /// Starts the record of a step's inputs. The trampoline does this before each step.
 THK_INLINE void thk_begin_step(thk_mutator* mutator, thk_value value) {
   thk_step_inputs* const inputs = mutator->inputs;
-  inputs->value = value;
-  inputs->sp = mutator->sp;
-  inputs->taken = 0;
+  // Volatile only so that the compiler does not gather the two in a vector register.
+  ((volatile thk_step_inputs*)inputs)->value.bits = value.bits;
+  inputs->taken = mutator->sp;
 }
 
-/// Code often steps to itself, in a loop or a run of like frames. If this is true, the code of a
-/// `kind` of table may take that step without returning to the trampoline.
-THK_INLINE bool thk_try_to_loop(thk_mutator* mutator, int kind, thk_code* code, thk_value value) {
-  if (thk_load_relaxed(&mutator->trap) != 0) return false;
-  // Claiming a thunk starts the record afresh.
-  if (kind == THK_KIND_THUNK) return true;
+// Code often steps to itself, in a loop or a run of like frames. That skips the trampoline, so
+// entry code begins its steps itself. It is given the `kind` and the `payload_words` of its table.
+
+THK_INLINE bool thk_is_fixed_frame(int kind, size_t payload_words) {
+  return kind == THK_KIND_FRAME && payload_words < THK_INPUT_WORDS;
+}
+
+/// Once, on entry: records what all of its steps have in common.
+THK_INLINE void thk_enter_code(thk_mutator* mutator, thk_code* code, thk_info info, int kind,
+                               size_t payload_words) {
+  if (kind == THK_KIND_THUNK) return;
   mutator->inputs->code = code;
-  thk_begin_step(mutator, value);
-  return true;
+  if (thk_is_fixed_frame(kind, payload_words)) mutator->inputs->words[0] = info.header;
+}
+
+/// Before each step. For a thunk, claiming it does this.
+THK_INLINE void thk_begin_own_step(thk_mutator* mutator, thk_value value, thk_info info, int kind,
+                                   size_t payload_words) {
+  if (kind == THK_KIND_THUNK) return;
+  if (!thk_is_fixed_frame(kind, payload_words)) {
+    thk_begin_step(mutator, value);
+  } else if (THK_LIKELY(thk_top_frame_is(mutator, info))) {
+    mutator->inputs->value = value;
+    thk_take_frame(mutator->inputs, mutator->sp, 1, 1 + payload_words);
+    // The compiler can then leave out the same test when the step pops its frame.
+    if (!thk_top_frame_is(mutator, info)) __builtin_unreachable();
+  } else {
+    mutator->inputs->taken = THK_TOOK_TOO_MUCH;
+  }
+}
+
+/// Whether it may take its next step at once. Other entry code that it has called directly has
+/// recorded its own in the inputs.
+THK_INLINE bool thk_may_loop(const thk_mutator* mutator, thk_code* code, int kind) {
+  return thk_load_relaxed(&mutator->trap) == 0 &&
+         (kind == THK_KIND_THUNK || THK_LIKELY(mutator->inputs->code == code));
 }
 
 THK_END_DECLARATIONS

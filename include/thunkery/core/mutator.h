@@ -12,6 +12,14 @@ typedef struct thk_kept {
   const struct thk_kept* outer;
 } thk_kept;
 
+/// An address, in a type that no word of the heap has. The compiler then knows that writing a
+/// closure or a frame leaves a mutator's pointers as they were, and can keep them in registers.
+#if UINTPTR_MAX == UINT32_MAX
+typedef unsigned long thk_cursor;
+#else
+typedef unsigned long long thk_cursor;
+#endif
+
 /// The longest frame, in words, that thk_step_inputs has room for.
 enum { THK_INPUT_WORDS = 34 };
 
@@ -20,30 +28,31 @@ enum { THK_INPUT_WORDS = 34 };
 typedef struct thk_step_inputs {
   thk_code* code;
   thk_value value;
-  /// The top of the stack when the step began.
-  uintptr_t sp;
-  /// The address of the frame that the step popped.
-  uintptr_t popped;
-  /// 0 if the step has taken nothing, THK_TOOK_A_THUNK, or the bytes of the frame that it popped.
-  /// A pop shifts what was here into the high half, which then says that the copy is incomplete.
-  uint32_t taken;
+  /// What the step has taken:
+  ///
+  ///   the stack pointer at its start     nothing
+  ///   that plus THK_TOOK_A_FRAME         the frame that was on top
+  ///   a thunk plus THK_TOOK_A_THUNK      that thunk's fields, and `value` does not count
+  ///   THK_TOOK_TOO_MUCH                  more than is recorded here
+  ///   THK_MET_A_COLLECTION               a collection has moved this word to the library's keeping
+  thk_cursor taken;
   /// A copy of that frame, or of the thunk's fields that hold values.
   thk_word words[THK_INPUT_WORDS];  // NOLINT(modernize-avoid-c-arrays)
 } thk_step_inputs;
 
-enum { THK_TOOK_A_THUNK = 1, THK_TAKEN_SHIFT = 16 };
+enum { THK_TOOK_TOO_MUCH, THK_TOOK_A_FRAME, THK_TOOK_A_THUNK, THK_MET_A_COLLECTION };
 
 struct thk_library_frames;
 
 struct thk_mutator {
   /// The next free byte of the allocation area.
-  uintptr_t hp;
+  thk_cursor hp;
   /// Allocation may not pass this. Any thread zeroes it to get the mutator's attention.
   thk_atomic limit;
   /// The limit for checks that run no handler. A request that they would pass over leaves it be.
   thk_atomic quiet_limit;
   /// The header of the top frame. The stack grows down.
-  uintptr_t sp;
+  thk_cursor sp;
   uintptr_t stack_limit;
   /// The limit for update frames: the same, or the highest address if claiming a thunk needs care.
   uintptr_t update_limit;
@@ -91,6 +100,8 @@ THK_INLINE bool thk_has_room(const thk_mutator* mutator, uintptr_t hp, size_t by
 
 /// Takes room that has been checked for, and which must hold closures by the next safe point.
 THK_INLINE uintptr_t thk_bump(thk_mutator* mutator, uintptr_t hp, size_t bytes) {
+  // The compiler can then see that a new closure's pointer has its tag.
+  if (hp % THK_WORD_SIZE != 0) __builtin_unreachable();
   mutator->hp = hp + bytes;
   __builtin_prefetch(thk_words_at(hp + THK_PREFETCH_DISTANCE), 1);
   return hp;

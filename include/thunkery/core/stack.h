@@ -24,23 +24,32 @@ THK_INLINE bool thk_top_frame_is(const thk_mutator* mutator, thk_info info) {
   return thk_info_at(mutator->sp).header == info.header;
 }
 
-THK_COLD void thk_save_long_frame(thk_mutator* mutator, uintptr_t frame, size_t bytes) THK_NOEXCEPT
-    THK_LINK(thk_save_long_frame);
+/// For a frame that is too long for the inputs, or a step that has already met a collection.
+THK_COLD void thk_record_pop_slowly(thk_mutator* mutator, uintptr_t frame,
+                                    size_t bytes) THK_NOEXCEPT THK_LINK(thk_record_pop_slowly);
+
+/// Copies a frame into the step's inputs, from the word `first` on.
+THK_INLINE void thk_take_frame(thk_step_inputs* inputs, uintptr_t frame, size_t first,
+                               size_t words) {
+  inputs->taken = frame + THK_TOOK_A_FRAME;
+  // The stores are volatile so that the compiler does not copy through a vector register, whose
+  // load would have to wait for the separate stores that pushed the frame.
+  for (size_t i = first; i < words; ++i)
+    ((volatile thk_step_inputs*)inputs)->words[i] = thk_words_at(frame)[i];
+}
 
 /// Pops the top frame, which stays readable until the next push or safe point. The step's inputs
-/// keep a copy of it.
+/// keep a copy of it. A frame's own entry code has made that already.
 THK_INLINE uintptr_t thk_raise_sp(thk_mutator* mutator, size_t bytes) {
   const uintptr_t top = mutator->sp;
   thk_step_inputs* const inputs = mutator->inputs;
-  inputs->popped = top;
-  inputs->taken = inputs->taken << THK_TAKEN_SHIFT | (uint32_t)bytes;
-  if (THK_LIKELY(bytes <= sizeof inputs->words)) {
-    // The stores are volatile so that the compiler does not copy through a vector register, whose
-    // load would have to wait for the separate stores that pushed the frame.
-    for (size_t i = 0; i < bytes / THK_WORD_SIZE; ++i)
-      ((volatile thk_step_inputs*)inputs)->words[i] = thk_words_at(top)[i];
-  } else {
-    thk_save_long_frame(mutator, top, bytes);
+  const thk_cursor taken = inputs->taken;
+  if (taken == top && THK_LIKELY(bytes <= sizeof inputs->words)) {
+    thk_take_frame(inputs, top, 0, bytes / THK_WORD_SIZE);
+  } else if (THK_UNLIKELY(taken == top || taken == THK_MET_A_COLLECTION)) {
+    thk_record_pop_slowly(mutator, top, bytes);
+  } else if (THK_UNLIKELY(taken != top + THK_TOOK_A_FRAME)) {
+    inputs->taken = THK_TOOK_TOO_MUCH;
   }
   mutator->sp = top + bytes;
   __builtin_prefetch(thk_words_at(top + THK_PREFETCH_DISTANCE));
