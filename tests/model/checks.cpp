@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "gc/heap_core.hpp"
 #include "tests/model/from_c.hpp"
 
 namespace thunkery::test {
@@ -59,9 +60,11 @@ void require_empty(Mutator& mutator) {
   if (mutator.heap().options().conservative) return;
   const Statistics left = mutator.heap().statistics();
   // The mutator's stack has its first block, and a closure if it has ever been preempted.
-  // Under `protect`, the slots of freed stable pointers are held back, and keep their block.
-  const std::size_t blocks = mutator.heap().options().protect ? 2 : 1;
-  if (left.live_bytes > blocks * detail::block_size + detail::room_of<Stack> ||
+  // Under `protect`, the slots of freed stable pointers are held back, and keep their blocks.
+  const gc::HandleTable& handles = mutator.heap().core().handles;
+  const bool holds_back = mutator.heap().options().protect && handles.scoped_count() == 0;
+  const std::size_t held_back = holds_back ? handles.cells().blocks().bytes() : 0;
+  if (left.live_bytes > detail::block_size + detail::room_of<Stack> + held_back ||
       left.external_bytes != 0) {
     throw std::runtime_error{"with no roots, the heap keeps " + std::to_string(left.live_bytes) +
                              " bytes, and " + std::to_string(left.external_bytes) + " outside"};
