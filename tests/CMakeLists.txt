@@ -160,6 +160,8 @@ foreach(variant IN LISTS THUNKERY_VARIANTS)
   endif()
   add_dependencies(library-tests ${suite})
 endforeach()
+# Not every target gives C code unwind tables by default.
+set_source_files_properties(c/outside_test.c PROPERTIES COMPILE_FLAGS -funwind-tables)
 set_source_files_properties(c/closures_test.c c/machine_test.c c/outside_test.c
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -38,7 +38,7 @@ void for_each_root(const gc::HeapCore& heap, Visit visit) {
   Numbering raised{"the values of C++ exceptions", visit};
   heap.raised.for_each(raised);
   Numbering kept{"the values kept by the current call", visit};
-  heap.world.for_each([&](const gc::MutatorCore& mutator) { mutator.visit_kept(kept); });
+  heap.world.for_each([&](gc::MutatorCore& mutator) { mutator.visit_kept(kept); });
   Numbering inputs_of_steps{"the inputs of a running step", visit};
   heap.world.for_each([&](gc::MutatorCore& mutator) {
     mutator.machine().for_each_step_inputs([&](gc::StepInputs& inputs) {

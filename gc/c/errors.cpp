@@ -59,6 +59,7 @@ thk_error thk_last_error() {
   if (!last_error) return THK_NO_ERROR;
   if (last_error_as<std::bad_alloc>() != nullptr) return THK_HEAP_EXHAUSTED;
   if (last_error_as<Raised>() != nullptr) return THK_RAISED;
+  if (last_error_as<gc::FinalizerMustWait>() != nullptr) return THK_FINALIZER_MUST_WAIT;
   if (last_error_as<std::invalid_argument>() != nullptr) return THK_INVALID_ARGUMENT;
   if (last_error_as<std::out_of_range>() != nullptr) return THK_OUT_OF_RANGE;
   if (last_error_as<std::length_error>() != nullptr) return THK_TOO_LONG;
@@ -96,6 +97,8 @@ thk_value thk_throw(thk_mutator* mutator, thk_value exception) {
 void thk_set_error_handler(void (*handler)(void*), void* data) { error_handler = {handler, data}; }
 
 void thk_exit_on_error(void* /*data*/) {
+  // Code that relies on this handler tests no result, so it cannot pass the failure on.
+  if (thk_last_error() == THK_FINALIZER_MUST_WAIT) rethrow_last_error();
   std::fprintf(stderr, "%s\n", thk_error_message());
   std::exit(1);  // NOLINT(concurrency-mt-unsafe)
 }

@@ -129,7 +129,7 @@ void trace_roots(HeapCore& heap, Extent extent, TracingWith<Check>& tracing, Dis
   found.stacks.trace_reached(tracing);
 
   RootVisitor& visitor = tracing;
-  heap.world.for_each([&](const MutatorCore& mutator) { mutator.visit_kept(visitor); });
+  heap.world.for_each([&](MutatorCore& mutator) { mutator.visit_kept(visitor); });
   if (!traces_old(extent))
     for_each_step_inputs(heap, [&](StepInputs& inputs) { add_roots(inputs, tracing); });
   heap.raised.for_each(visitor);

@@ -82,7 +82,8 @@ AbandonedError::AbandonedError(Mutator& mutator)
     : Raised{mutator, failure(Cause::abandoned),
              "thunkery: this thunk's evaluation was abandoned where it cannot go on: its stack was "
              "waiting for a value that will never come, an exception cut short a step whose "
-             "inputs could not be kept, or a handler raised a passing failure again"} {}
+             "inputs could not be kept, or a handler raised an asynchronous exception again, or "
+             "there was no room to freeze its frames"} {}
 
 Step detail::raise_now(Mutator& mutator, Value exception) {
   return mutator.core().machine().raise(exception, gc::Timing::synchronous);

@@ -109,6 +109,10 @@ class Machine {
 
   // In unwind.cpp.
 
+  /// The latest asynchronous exception to be caught under a thunk, until the outermost native call
+  /// ends. It is a root.
+  Value caught_interruption;
+
   /// Drops frames down to a handler, and gives the step that runs it. If there is none in this
   /// native call, the step stops the trampoline, which throws.
   Step raise(Value exception, Timing timing);

@@ -79,13 +79,16 @@ Machine::~Machine() {
   --home.native_runs;
   machine.run_ = outer;
   machine.registers_.inputs = outer != nullptr ? &outer->inputs : &machine.unused_inputs_;
-  if (outer == nullptr && machine.interruption_ != nullptr) machine.interruption_ = nullptr;
+  if (outer != nullptr) return;
+  if (machine.interruption_ != nullptr) machine.interruption_ = nullptr;
+  machine.caught_interruption = {};
 }
 
 [[gnu::always_inline]] inline Value Machine::run(Step step, Start* start, void* context) {
   Mutator& mutator = mutator_;
   Run run{*this};
   const detail::Callout callout{registers_, &run};
+  const thk_kept* const kept = registers_.kept;
   while (true) {
     try {
       if (start != nullptr) step = std::exchange(start, nullptr)(context);
@@ -104,6 +107,8 @@ Machine::~Machine() {
       if (is_any_of<StopFrame>(detail::top_frame(mutator))) break;
       throw std::logic_error{"thunkery: entry code returned a step with no code"};
     } catch (...) {
+      // C code that the exception has passed through did not end what it was keeping.
+      registers_.kept = kept;
       step = recover();
     }
   }

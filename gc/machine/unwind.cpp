@@ -8,6 +8,7 @@
 #include "gc/machine/rewind.hpp"
 #include "gc/mutator/finalizers.hpp"
 #include "gc/mutator/mutator_core.hpp"
+#include "gc/stacks/blackholes.hpp"
 #include "gc/stacks/frames.hpp"
 
 namespace thunkery::inline THUNKERY_VARIANT::gc {
@@ -51,7 +52,10 @@ class Machine::Unwinder {
     machine_.run_->inputs.release();
     while (true) {
       const Closure& frame = machine_.stack().uncover();
-      if (is_any_of<StopFrame>(frame)) return {nullptr, exception_};
+      if (is_any_of<StopFrame>(frame)) {
+        note_interruption();
+        return {nullptr, exception_};
+      }
       if (is_any_of<BottomFrame>(frame)) {
         machine_.finish_stack();
         // A stack that was preempted is not waiting for the one that has failed.
@@ -59,6 +63,10 @@ class Machine::Unwinder {
         continue;
       }
       const bool is_restartable = is_any_of<detail::RestartFrame>(frame);
+      if ((is_restartable || is_any_of<UpdateFrame>(frame)) && is_catchable_ &&
+          exception_ == machine_.caught_interruption && was_interrupted(frame.fields()[0])) {
+        is_raised_again_ = true;
+      }
       // With no room to keep the exception, the thunk will raise it by starting again.
       if (is_restartable && (!is_the_thunks_own() || !try_make_raiser())) {
         restart_thunk(frame);
@@ -72,6 +80,7 @@ class Machine::Unwinder {
       machine_.registers_.sp += frame.size_in_words() * word_size;
       if (is_handler(frame)) {
         machine_.stack().uncover();
+        note_interruption();
         return return_value(mutator, exception_);
       }
     }
@@ -88,7 +97,19 @@ class Machine::Unwinder {
 
   /// Whether the exception is the true result of the thunks that it passes.
   [[nodiscard]] bool is_the_thunks_own() const {
-    return timing_ == Timing::synchronous && !is_transient(exception_);
+    return timing_ == Timing::synchronous && !is_transient(exception_) && !is_raised_again_;
+  }
+
+  /// The code that now gets the exception may clean up and raise it again, which looks synchronous.
+  /// The thunk that this code works for must not then keep a timeout as its result.
+  void note_interruption() {
+    if (!is_catchable_ || is_the_thunks_own() || is_transient(exception_)) return;
+    for (FramePosition at = machine_.stack().top(); at; at.advance()) {
+      if (!is_any_of<UpdateFrame, detail::RestartFrame>(at.frame())) continue;
+      mark_as_interrupted(at.frame().fields()[0]);
+      machine_.caught_interruption = exception_;
+      return;
+    }
   }
 
   /// False if it is not yet made and there is no room.
@@ -149,6 +170,7 @@ class Machine::Unwinder {
   Value exception_;
   std::optional<std::exception_ptr> native_;
   bool is_catchable_;
+  bool is_raised_again_ = false;
   /// Made when it is first needed. Nothing collects once it has been.
   std::optional<Value> raiser_;
 };

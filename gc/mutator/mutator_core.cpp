@@ -367,7 +367,8 @@ void MutatorCore::set_area(Block* block) {
   if (block != nullptr && heap_.options.protect) area_end_ -= red_zone_bytes;
 }
 
-void MutatorCore::visit_kept(RootVisitor& visitor) const {
+void MutatorCore::visit_kept(RootVisitor& visitor) {
+  visitor(machine_.caught_interruption);
   for (const thk_kept* kept = registers_.kept; kept != nullptr; kept = kept->outer) {
     visitor(detail::from_c(kept->values, kept->count));
   }

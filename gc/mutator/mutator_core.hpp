@@ -77,7 +77,7 @@ class MutatorCore {
   /// The heap is not exhausted.
   void note_room() { handler_blocks_left_.reset(); }
   /// Shows the values that slow paths are keeping alive for their callers.
-  void visit_kept(RootVisitor& visitor) const;
+  void visit_kept(RootVisitor& visitor);
   void visit_native_stack(NativeStack::Visit visit);
 
   /// What it has allocated and not yet added to the heap's counter.

@@ -32,4 +32,12 @@ inline bool mark_as_awaited(Value thunk) {
   return true;
 }
 
+/// Both require a blackhole of the calling thread.
+inline void mark_as_interrupted(Value thunk) {
+  detail::atomic_bits(detail::thunk_state(thunk.bits())).fetch_or(THK_INTERRUPTED);
+}
+inline bool was_interrupted(Value thunk) {
+  return (detail::load_state(thunk).bits() & THK_INTERRUPTED) != 0;
+}
+
 }  // namespace thunkery::inline THUNKERY_VARIANT::gc

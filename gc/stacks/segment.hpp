@@ -14,8 +14,9 @@ namespace thunkery::inline THUNKERY_VARIANT::gc {
 /// Most stacks stay shallow, so a stack's segments grow through these sizes.
 inline constexpr std::array<std::size_t, 4> segment_sizes{640, 2048, 8192, block_size};
 
-// A stack lies at the start of a segment's memory, and its address must leave this bit free.
-static_assert(segment_sizes[0] % (2 * THK_AWAITED) == 0);
+// A stack lies at the start of a segment's memory, and its address must leave a blackhole's flags
+// free.
+static_assert(segment_sizes[0] % (2 * THK_INTERRUPTED) == 0);
 
 /// An index into `segment_sizes`.
 enum class SizeClass : std::uint8_t { smallest = 0, whole_block = segment_sizes.size() - 1 };

@@ -36,7 +36,7 @@ class StackCore {
   StackCore& operator=(const StackCore&) = delete;
 
   static StackCore& owner_of(Value blackhole) {
-    return *pointer_to<StackCore>(blackhole.bits() & ~Word{THK_AWAITED});
+    return *pointer_to<StackCore>(blackhole.bits() & ~Word{THK_AWAITED | THK_INTERRUPTED});
   }
   [[nodiscard]] Value blackhole() const {
     return Value::from_bits(static_cast<Word>(address_of(this)));

@@ -18,7 +18,7 @@ class Raised : public std::runtime_error {
  public:
   Raised(Mutator& mutator, Value raised);
 
-  /// It is a root. Once its heap has been destroyed, it reads as the immediate 0.
+  /// It is a root. Once its heap's memory has gone, it reads as the immediate 0.
   [[nodiscard]] Value value() const { return *value_; }
   [[nodiscard]] bool belongs_to(const Heap& heap) const { return &heap.core() == heap_; }
 

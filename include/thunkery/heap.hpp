@@ -12,7 +12,7 @@ namespace thunkery::inline THUNKERY_VARIANT {
 
 /// Heaps are independent: a process may have many, and a closure in one never points into
 /// another. If a heap is destroyed before its mutators and its roots, as a static one is at exit(),
-/// its memory stays until the last of them has gone.
+/// its memory stays until the last of them has gone. Stable pointers do not count.
 class Heap {
  public:
   /// Throws OptionError if the options, or THUNKERY_OPTIONS, are wrong, or name a file that cannot

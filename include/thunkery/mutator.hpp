@@ -46,8 +46,9 @@ class Mutator : private thk_mutator {
   [[nodiscard]] thk_mutator& registers() { return *this; }
   static Mutator& of(thk_mutator* mutator) { return static_cast<Mutator&>(*mutator); }
 
-  // Handlers run at poll() and at interruptible() checks. Each may allocate, collect and throw.
-  // None is re-entered: a request that arrives while it runs is served at the first check after.
+  // Handlers run at poll(), at interruptible() checks and while waiting for another thread's thunk.
+  // Each may allocate, collect and throw. None is re-entered: a request that arrives while it runs
+  // is served at the first check after.
 
   /// Asks for the interrupt handler to run. Any thread or signal handler may call this. Requests
   /// that arrive before it starts share one run. With no handler, they are dropped.

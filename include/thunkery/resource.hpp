@@ -30,7 +30,8 @@ void resize_resource(Mutator& mutator, std::span<Value> resource, std::size_t by
 
 /// Declares `bytes` outside the heap, which bring the next collection nearer as if they had been
 /// allocated. `release(data)` is called exactly once: after the resource has died, by poll(),
-/// make_resource() or set_external_bytes(); when the heap is destroyed; or now, if this throws.
+/// make_resource() or set_external_bytes(); when the heap and its mutators are gone; or now, if
+/// this throws.
 Ref<Resource> make_resource(Site auto&& site, void* data, std::size_t bytes, Release* release) {
   static_assert(decltype(detail::safe_point(site))::interrupts == Interrupts::deferred,
                 "An interrupt handler that threw would leave the data with no owner.");

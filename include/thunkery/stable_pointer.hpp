@@ -7,7 +7,7 @@
 #pragma GCC visibility push(default)
 namespace thunkery::inline THUNKERY_VARIANT {
 
-/// Keeps a value alive until free() is called on any one copy, or its heap is destroyed. None of
+/// Keeps a value alive until free() is called on any one copy, or its heap's memory goes. None of
 /// these calls collects.
 class StablePointer {
  public:

@@ -40,6 +40,47 @@ C_TEST(what_dies_is_emptied_finalized_and_released) {
   thk_root_pop(mutator, key);
 }
 
+typedef struct {
+  thk_handle* global;
+  thk_int* total;
+} UseGlobal;
+THK_FUNCTION(UseGlobal, 1);
+THK_ENTRY(UseGlobal, mutator, self) {
+  const UseGlobal fields = *THK_AS(UseGlobal, self);
+  thk_value key = thk_pop_arguments(mutator, 1)[0];
+  const thk_value value =
+      THK_KEEPING(mutator, thk_force(mutator, thk_handle_get(fields.global)), key);
+  if (thk_failed(value)) {
+    return thk_last_error() == THK_FINALIZER_MUST_WAIT ? thk_failed_step()
+                                                       : thk_return(mutator, thk_integer(0));
+  }
+  *fields.total += thk_as_integer(value) + sum(key);
+  return thk_return(mutator, value);
+}
+
+THK_NO_FIELDS(PollingGlobal);
+THK_THUNK(PollingGlobal);
+THK_THUNK_COMPUTE(PollingGlobal, mutator, self) {
+  (void)self;
+  return thk_collect(mutator, THK_MAJOR) && thk_poll(mutator) ? thk_integer(40)
+                                                              : thk_failed_value();
+}
+
+C_TEST(a_finalizer_waits_for_a_thunk_even_if_errors_exit) {
+  for (int exits = 0; exits < 2; ++exits) {
+    thk_int total = 0;
+    thk_handle* global = thk_handle_create(thk_heap_of(mutator), THK_MAKE(mutator, PollingGlobal));
+    thk_value finalizer = THK_MAKE(mutator, UseGlobal, global, &total);
+    const thk_value key = THK_KEEPING(mutator, range(mutator, 2), finalizer);
+    CHECK(thk_add_finalizer(mutator, key, finalizer));
+    thk_set_error_handler(exits != 0 ? thk_exit_on_error : NULL, NULL);
+    CHECK(thk_as_integer(thk_force(mutator, thk_handle_get(global))) == 40 && total == 0);
+    CHECK(thk_poll(mutator) && total == 43);
+    thk_set_error_handler(NULL, NULL);
+    thk_handle_destroy(global);
+  }
+}
+
 static bool add_count(thk_mutator* mutator, uint64_t count, void* total) {
   *(uint64_t*)total += count;
   return thk_collect(mutator, THK_MINOR);

@@ -158,6 +158,57 @@ TEST_P(RestartTest, AHandlerThatRaisesAPassingFailureAgainRunsOnce) {
   EXPECT_EQ(starts, 1);
 }
 
+class RaisedAgainTest : public RestartTest {
+ protected:
+  RaisedAgainTest() {
+    mutator.set_interrupt_handler([&](Mutator& self) { throw Raised{self, timeout}; });
+  }
+  /// Evaluates `inner` under a handler frame that raises what `next` makes of the exception.
+  Value guarded(const Handle<>& inner, const std::function<Value(Value)>& next) {
+    return stepping([this, &inner, next](Value /*held*/) {
+      push_catch([this, next](Value raised, Value /*held*/) {
+        collect(keeping(mutator, raised));
+        return raise(mutator, next(raised));
+      });
+      return evaluate(mutator, inner);
+    });
+  }
+
+  const Handle<> timeout{heap, cons(99)};
+  const Handle<> slow{heap, by_hand([&](Value /*held*/) {
+                        if (++starts == 1) mutator.interrupt();
+                        return poll(mutator), integer(1);
+                      })};
+};
+THUNKERY_PLAIN_AND_STRESSED(RaisedAgainTest);
+
+TEST_P(RaisedAgainTest, ATimeoutThatHandlerFramesPassOnIsNoThunksResult) {
+  const Handle<> inner{heap, guarded(slow, std::identity{})};
+  const Handle<> outer{heap, guarded(inner, std::identity{})};
+  const Value raised = raised_by(outer);
+  EXPECT_EQ(raised, timeout.get());
+  EXPECT_THROW(force(mutator, inner), AbandonedError);
+  EXPECT_THROW(force(mutator, outer), AbandonedError);
+  EXPECT_EQ(force_integer(slow), 1);
+}
+
+TEST_P(RaisedAgainTest, AnotherExceptionThatTheHandlerRaisesIsTheThunksResult) {
+  const Root thunk{mutator, guarded(slow, [](Value /*raised*/) { return integer(5); })};
+  for (int i = 0; i < 2; ++i) EXPECT_EQ(raised_by(thunk), integer(5));
+}
+
+TEST_P(RaisedAgainTest, AHandWrittenThunkThatThrowsATimeoutAgainStartsAgain) {
+  const Root thunk{mutator, by_hand([&](Value /*held*/) {
+                     try {
+                       return force(mutator, slow);
+                     } catch (const Raised& raised) {
+                       throw Raised{mutator, raised.value()};
+                     }
+                   })};
+  EXPECT_THROW(force(mutator, thunk), Raised);
+  EXPECT_EQ(force_integer(thunk), 1);
+}
+
 /// Pops itself as a back end might that knows nothing of a step's inputs.
 struct EmittedFrame : Frame {
   Int round;

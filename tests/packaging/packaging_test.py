@@ -131,7 +131,8 @@ class Installed(ClientTest):
             symbols = [line.split(" ", 2)[2] for line in listing.splitlines() if " A " not in line]
             self.assertGreater(len(symbols), 10)
             for symbol in symbols:
-                name = re.sub(r"^.* for |[(<[].*|_(default|separate|odd|compact)$", "", symbol)
+                name = re.sub(r"^auto |^.* for |[(<[].*|_(default|separate|odd|compact)$", "",
+                              symbol)
                 self.assertRegex(name, "^(thk_|thunkery::)")
                 parts = re.findall(r"\w+", re.sub(r"thunkery::\w+_variant::", "", name))
                 self.assertLessEqual(set(parts), declared, symbol)

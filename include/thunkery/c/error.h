@@ -21,7 +21,10 @@ typedef enum thk_error {
   THK_DIVISION_BY_ZERO,
   /// The call was made at a time, or on a thing, that does not allow it.
   THK_MISUSE,
-  THK_OTHER_ERROR
+  THK_OTHER_ERROR,
+  /// A finalizer has forced a thunk that the interrupted code is evaluating. It must pass this on,
+  /// and starts again once that thunk has its value.
+  THK_FINALIZER_MUST_WAIT
 } thk_error;
 
 THK_CONSTEXPR bool thk_failed(thk_value value) { return value.bits == 0; }
@@ -46,7 +49,8 @@ thk_value thk_throw(thk_mutator* mutator, thk_value exception);
 /// out of no other call of the library's: see thk_unwind_to(). Null removes it.
 void thk_set_error_handler(void (*handler)(void* data), void* data);
 
-/// A handler that prints the error and exits with status 1.
+/// A handler that prints the error and exits with status 1. For THK_FINALIZER_MUST_WAIT it unwinds
+/// the finalizer instead, for which the C code needs unwind tables.
 void thk_exit_on_error(void* data);
 
 THK_END_DECLARATIONS

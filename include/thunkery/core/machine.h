@@ -6,6 +6,7 @@
 //   0                          not started
 //   the address of a stack     a blackhole: that stack is evaluating it
 //   that plus THK_AWAITED      the same, and whoever changes the state must wake its waiters
+//   that plus THK_INTERRUPTED  the same, and a handler in it has caught an asynchronous exception
 //   an evaluated value         its result
 //   a pointer with no tag      whatever that closure gives
 #pragma once
@@ -15,7 +16,7 @@
 
 THK_BEGIN_DECLARATIONS
 
-enum { THK_AWAITED = 8 };
+enum { THK_AWAITED = 8, THK_INTERRUPTED = 16 };
 
 THK_INLINE thk_step thk_step_to(thk_code* code, thk_value value) {
   const thk_step step = {code, value};
@@ -88,7 +89,7 @@ THK_INLINE bool thk_try_to_claim(thk_mutator* mutator, thk_value thunk, bool giv
   return true;
 }
 
-/// So that a thunk which has started keeps nothing alive. An immediate needs no barrier.
+/// So that a blackhole itself keeps nothing alive. An immediate needs no barrier.
 THK_INLINE void thk_clear_fields(thk_value thunk, size_t payload_words, uint32_t pointer_mask) {
   for (size_t word = 1; word < payload_words; ++word) {
     if ((pointer_mask >> word & 1U) != 0) thk_words_at(thunk.bits)[1 + word] = thk_integer(0).bits;

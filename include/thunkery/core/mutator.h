@@ -85,7 +85,7 @@ struct thk_mutator {
 
 enum {
   THK_BLOCK_SIZE = 32 << 10,
-  /// A larger closure gets blocks of its own and is never copied.
+  /// A larger closure gets blocks of its own, and is not copied while it is larger.
   THK_MAX_SMALL_SIZE = THK_BLOCK_SIZE / 2,
   /// How far ahead of the heap and stack pointers memory is fetched.
   THK_PREFETCH_DISTANCE = 1536
