@@ -132,8 +132,9 @@ void RandomMutator::follow_srts() {
       api().make_static_stable(exported < caf_count ? cafs().named[exported] : Value{});
   const absl::Cleanup free_it = [&] { api().free_stable(stable); };
 
-  // Any ambiguous word could keep a dead closure that has one of those pieces of code.
-  const bool is_exact = is_alone() && !heap_.options().conservative;
+  // Any ambiguous word could keep a dead closure that has one of those pieces of code, and so could
+  // a handler frame of an operation that this one is nested in.
+  const bool is_exact = is_alone() && nesting_ == 0 && !heap_.options().conservative;
   if (is_exact) pop_ambiguous_roots(0, true);
 
   const Script check = [&](Value /*ignored*/) {
