@@ -9,7 +9,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -22,7 +21,7 @@ std::uintptr_t ghc_heap_start = 0;
 std::size_t ghc_heap_bytes = 0;
 
 bool is_in_ghc_heap(void* address) {
-  return std::bit_cast<std::uintptr_t>(address) - ghc_heap_start < ghc_heap_bytes;
+  return reinterpret_cast<std::uintptr_t>(address) - ghc_heap_start < ghc_heap_bytes;
 }
 
 }  // namespace
@@ -37,13 +36,13 @@ extern "C" int madvise(void* address, std::size_t bytes, int advice) noexcept {
 extern "C" void* mmap(void* address, std::size_t bytes, int protection, int flags, int file,
                       off_t offset) noexcept {
   if ((flags & MAP_FIXED) != 0 && is_in_ghc_heap(address)) return address;
-  void* mapping =
-      std::bit_cast<void*>(syscall(SYS_mmap, address, bytes, protection, flags, file, offset));
+  const auto result = syscall(SYS_mmap, address, bytes, protection, flags, file, offset);
+  void* mapping = reinterpret_cast<void*>(result);  // NOLINT(performance-no-int-to-ptr)
   if (mapping == MAP_FAILED || (flags & MAP_ANONYMOUS) == 0) return mapping;
   madvise(mapping, bytes, MADV_HUGEPAGE);
   if (protection == PROT_NONE && bytes >= least_ghc_heap_bytes &&
       mprotect(mapping, bytes, PROT_READ | PROT_WRITE) == 0) {
-    ghc_heap_start = std::bit_cast<std::uintptr_t>(mapping);
+    ghc_heap_start = reinterpret_cast<std::uintptr_t>(mapping);
     ghc_heap_bytes = bytes;
   }
   return mapping;
