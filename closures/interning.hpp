@@ -30,7 +30,7 @@ class Description {
   }
 
   /// What `make` gave the first time that there was an equal description.
-  Word intern(absl::FunctionRef<Word()> make) const;
+  [[nodiscard]] Word intern(absl::FunctionRef<Word()> make) const;
 
  private:
   std::string bytes_;

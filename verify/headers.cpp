@@ -43,9 +43,8 @@ void diagnose(const Closure& closure, bool is_frame, const Closure* previous, Fi
                    "is past the closure's end, where the next header should be");
   };
 
-  if (previous != nullptr && !is_frame && is_full_of_text(*previous)) {
-    blame_overflow();
-  } else if (const auto displacement = displacement_of(header)) {
+  if (previous != nullptr && !is_frame && is_full_of_text(*previous)) return blame_overflow();
+  if (const auto displacement = displacement_of(header)) {
     report(Invariant::displaced_info_table, "has no info table before it: " + *displacement);
   } else if (const auto name = name_of_unregistered_table(header)) {
     report(Invariant::unregistered_info_table,

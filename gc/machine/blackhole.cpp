@@ -40,7 +40,7 @@ Step try_again(Value thunk) { return {detail::evaluate_slowly, thunk}; }
   const detail::LibraryEntry entry{registers_};
   heap_.require_usable();
   const detail::KeepAlive keep{registers_, {&thunk, 1}};
-  if (owner_of(thunk) == current_) {
+  if (const StackCore* owner = owner_of(thunk); owner != nullptr && owner == current_) {
     if (was_started_before_the_handler(thunk)) return raise_deadlock(thunk);
     return raise(failure(Failure::Cause::loop), Timing::synchronous);
   }

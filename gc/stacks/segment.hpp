@@ -16,7 +16,7 @@ inline constexpr std::array<std::size_t, 4> segment_sizes{640, 2048, 8192, block
 
 // A stack lies at the start of a segment's memory, and its address must leave a blackhole's flags
 // free.
-static_assert(segment_sizes[0] % (2 * THK_INTERRUPTED) == 0);
+static_assert(segment_sizes[0] % (std::size_t{2} * THK_INTERRUPTED) == 0);
 
 /// An index into `segment_sizes`.
 enum class SizeClass : std::uint8_t { smallest = 0, whole_block = segment_sizes.size() - 1 };
