@@ -104,7 +104,7 @@ void PathFinder::expand(const Closure& closure) {
   if ((has_code(kind) || kind == Kind::frame) && detail::is_unevaluated(state)) {
     reach_srt(closure.info().entry(), {&closure, Edge::srt});
   } else if (is_thunk(kind)) {
-    reach_frames(&gc::StackCore::owner_of(state), {&closure, Edge::frames});
+    reach_frames(gc::StackCore::address_in(state), {&closure, Edge::frames});
   } else if (kind == Kind::stack) {
     reach_frames(detail::payload_of<Stack>(address).core, {&closure, Edge::frames});
   } else if (const gc::EphemeronView ephemeron{address};

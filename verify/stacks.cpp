@@ -46,7 +46,7 @@ void StackChecker::check_blackholes(std::span<const Closure* const> blackholes) 
   for (const auto [frame, stack] : updates_) {
     const Value& thunk = frame->fields()[0];
     const bool is_owned = thunk.is_pointer() && is_thunk(thunk.closure()->info()->kind) &&
-                          &gc::StackCore::owner_of(thunk.closure()->fields()[0]) == stack;
+                          gc::StackCore::address_in(thunk.closure()->fields()[0]) == stack;
     if (is_owned && updated.insert(thunk.closure()).second) continue;
     findings_.bad_slot(Invariant::blackhole_owner, {.closure = frame, .root = {}}, thunk,
                        is_owned ? "has another update frame" : "is not a blackhole of this stack");

@@ -35,8 +35,12 @@ class StackCore {
   StackCore(const StackCore&) = delete;
   StackCore& operator=(const StackCore&) = delete;
 
+  /// Where the owner is, if a thunk's `state` is a blackhole. Any state may be given.
+  static void* address_in(Value state) {
+    return pointer_to<void>(state.bits() & ~Word{THK_AWAITED | THK_INTERRUPTED});
+  }
   static StackCore& owner_of(Value blackhole) {
-    return *pointer_to<StackCore>(blackhole.bits() & ~Word{THK_AWAITED | THK_INTERRUPTED});
+    return *static_cast<StackCore*>(address_in(blackhole));
   }
   [[nodiscard]] Value blackhole() const {
     return Value::from_bits(static_cast<Word>(address_of(this)));
