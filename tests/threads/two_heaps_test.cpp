@@ -24,6 +24,8 @@ void on_two_threads(std::array<Heap, 2>& heaps,
       const ForeignCall outside_both{second};
       attached.arrive_and_wait();
     }
+    // Or one could finish its work while the other is still outside.
+    attached.arrive_and_wait();
     body(first, second);
   };
   const std::jthread one{thread, 0};
